@@ -114,6 +114,9 @@ func (a *Array) Shape() []int {
 	return nil
 }
 
+// Rank returns the number of axes.
+func (a *Array) Rank() int { return len(a.load().view.Shape) }
+
 // DType returns the type of the elements. It is invalid for an array that could not be made.
 func (a *Array) DType() dtype.DType { return a.load().view.DType }
 

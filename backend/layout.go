@@ -95,6 +95,32 @@ func (l Layout) Without(axis int) Layout {
 	}
 }
 
+// Flip returns l reversed along an axis that is not empty.
+func (l Layout) Flip(axis int) Layout {
+	l.Strides = slices.Clone(l.Strides)
+	l.Offset += (l.Shape[axis] - 1) * l.Strides[axis]
+	l.Strides[axis] = -l.Strides[axis]
+	return l
+}
+
+// Cut returns the layout of the elements whose index on an axis is in [start, stop).
+func (l Layout) Cut(axis, start, stop int) Layout {
+	l.Shape = slices.Clone(l.Shape)
+	l.Shape[axis] = stop - start
+	l.Offset += start * l.Strides[axis]
+	return l
+}
+
+// Permute returns the layout whose axis i is l's axis axes[i].
+func (l Layout) Permute(axes []int) Layout {
+	both := make([]int, 2*len(axes))
+	shape, strides := both[:len(axes):len(axes)], both[len(axes):]
+	for i, axis := range axes {
+		shape[i], strides[i] = l.Shape[axis], l.Strides[axis]
+	}
+	return Layout{shape, strides, l.Offset}
+}
+
 // RowStarts returns the layout of the first element of each row along the last axis, broadcast to a batch.
 // If there is only one row, the batch may be 0-d.
 func (l Layout) RowStarts(batch []int) Layout {

@@ -36,6 +36,10 @@ type View struct {
 	Buffer *Buffer
 	DType  dtype.DType
 	Layout
+
+	// Formula, unless it is nil, gives the elements, and the view has no Buffer, Strides or Offset. Only a
+	// kernel that says so takes such a view.
+	Formula *Formula
 }
 
 // Spec returns v's type and shape.
@@ -46,7 +50,7 @@ func (v View) Check() error {
 	if err := v.Spec().Check(); err != nil {
 		return err
 	}
-	if v.Buffer == nil || len(v.Strides) != len(v.Shape) || mem.Address(v.Buffer.Bytes)%uintptr(min(v.DType.Part().Size(), bits.UintSize/8)) != 0 {
+	if v.Buffer == nil || v.Formula != nil || len(v.Strides) != len(v.Shape) || mem.Address(v.Buffer.Bytes)%uintptr(min(v.DType.Part().Size(), bits.UintSize/8)) != 0 {
 		return fmt.Errorf("%w: the view has no aligned buffer, or strides %v for shape %v", ErrValue, v.Strides, v.Shape)
 	}
 	n := len(v.Buffer.Bytes) / v.DType.Size()

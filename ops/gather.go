@@ -10,8 +10,22 @@ import (
 
 // Take returns the elements of a at the given indices along an axis, whose place the axes of indices take.
 // Indices are integers in [-n, n) for an axis of length n. Any other is an error when it is evaluated.
-func Take(a *array.Array, indices Operand, axis int) *array.Array {
-	return array.Apply(primitive.Take{Axis: axis}, a, asArray(indices))
+//
+// With the option [Clamp] or [Fill], no index is an error, and none counts from the end: each one outside
+// [0, n) gives the element at the nearer end, or the fill value.
+func Take(a *array.Array, indices Operand, axis int, opts ...Option) *array.Array {
+	switch o, failed := parseOptions(opts, clampOption|fillOption); {
+	case failed != nil:
+		return firstFailure(a, asArray(indices), failed)
+	case o.given == clampOption:
+		return array.Apply(primitive.TakeBounded{Axis: axis}, a, asArray(indices))
+	case o.given == fillOption:
+		return array.Apply(primitive.TakeBounded{Axis: axis, Fill: true}, a, asArray(indices), o.fillValue(a.DType()))
+	case o.given != 0:
+		return firstFailure(a, asArray(indices), failf(backend.ErrValue, "options Clamp and Fill exclude each other"))
+	default:
+		return array.Apply(primitive.Take{Axis: axis}, a, asArray(indices))
+	}
 }
 
 // TakeAlongAxis is [Take] with a row of indices for each row of a along an axis, as [ArgSort] gives. The

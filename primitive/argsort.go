@@ -25,12 +25,12 @@ func (p ArgSort) Infer(in []backend.Spec) ([]backend.Spec, error) {
 
 // EvalCPU implements [Primitive].
 func (p ArgSort) EvalCPU(c *cpu.Context, in, out []backend.View) error {
-	return c.ArgSort(out[0], in[0], position(p.Axis, len(in[0].Shape)), p.Order)
+	return c.Sort(out[0], in[0], sorting(in[0], p.Axis, p.Order, true))
 }
 
 // EvalGPU implements [Primitive].
 func (p ArgSort) EvalGPU(g *gpu.Context, in, out []backend.View) error {
-	return g.ArgSort(out[0], in[0], position(p.Axis, len(in[0].Shape)), p.Order)
+	return g.Sort(out[0], in[0], sorting(in[0], p.Axis, p.Order, true))
 }
 
 // Traits states the primitive's [Traits].

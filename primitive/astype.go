@@ -22,14 +22,17 @@ func (p AsType) Infer(in []backend.Spec) ([]backend.Spec, error) {
 	return one(in, backend.Spec{DType: p.DType, Shape: in[0].Shape})
 }
 
+// Term implements [Pointwise].
+func (AsType) Term() backend.Term { return backend.Term{Kind: backend.ConvertTerm} }
+
 // EvalCPU implements [Primitive].
-func (AsType) EvalCPU(c *cpu.Context, in, out []backend.View) error {
-	return c.Convert(out[0], in[0])
+func (p AsType) EvalCPU(c *cpu.Context, in, out []backend.View) error {
+	return compute(c, p.Term(), out[0], in...)
 }
 
 // EvalGPU implements [Primitive].
-func (AsType) EvalGPU(g *gpu.Context, in, out []backend.View) error {
-	return g.Convert(out[0], in[0])
+func (p AsType) EvalGPU(g *gpu.Context, in, out []backend.View) error {
+	return compute(g, p.Term(), out[0], in...)
 }
 
 // Traits states the primitive's [Traits].

@@ -23,14 +23,19 @@ func (Compare) Infer(in []backend.Spec) ([]backend.Spec, error) {
 	return one(in, backend.Spec{DType: dtype.Bool, Shape: shape})
 }
 
+// Term implements [Pointwise].
+func (p Compare) Term() backend.Term {
+	return backend.Term{Kind: backend.CompareTerm, Accept: p.Accept}
+}
+
 // EvalCPU implements [Primitive].
 func (p Compare) EvalCPU(c *cpu.Context, in, out []backend.View) error {
-	return c.Compare(out[0], in[0], in[1], p.Accept)
+	return compute(c, p.Term(), out[0], in...)
 }
 
 // EvalGPU implements [Primitive].
 func (p Compare) EvalGPU(g *gpu.Context, in, out []backend.View) error {
-	return g.Compare(out[0], in[0], in[1], p.Accept)
+	return compute(g, p.Term(), out[0], in...)
 }
 
 // Traits states the primitive's [Traits].

@@ -33,14 +33,17 @@ func (p Elementwise) Infer(in []backend.Spec) ([]backend.Spec, error) {
 	return one(in, backend.Spec{DType: p.Op.Result(in[0].DType), Shape: shape})
 }
 
+// Term implements [Pointwise].
+func (p Elementwise) Term() backend.Term { return backend.Term{Kind: backend.ApplyTerm, Op: p.Op} }
+
 // EvalCPU implements [Primitive].
 func (p Elementwise) EvalCPU(c *cpu.Context, in, out []backend.View) error {
-	return c.Apply(out[0], p.Op, in)
+	return compute(c, p.Term(), out[0], in...)
 }
 
 // EvalGPU implements [Primitive].
 func (p Elementwise) EvalGPU(g *gpu.Context, in, out []backend.View) error {
-	return g.Apply(out[0], p.Op, in)
+	return compute(g, p.Term(), out[0], in...)
 }
 
 // CheckGPU implements [Limited].

@@ -1,8 +1,6 @@
 package primitive
 
 import (
-	"slices"
-
 	"example.com/ordo/backend"
 	"example.com/ordo/backend/cpu"
 	"example.com/ordo/backend/gpu"
@@ -25,10 +23,8 @@ func (p Flip) Infer(in []backend.Spec) ([]backend.Spec, error) {
 
 // View implements [Viewer].
 func (p Flip) View(in backend.Layout, shape []int) (backend.Layout, bool) {
-	axis, strides := position(p.Axis, len(shape)), slices.Clone(in.Strides)
-	offset := in.Offset + (shape[axis]-1)*strides[axis]
-	strides[axis] = -strides[axis]
-	return backend.Layout{Shape: shape, Strides: strides, Offset: offset}, true
+	in.Shape = shape
+	return in.Flip(position(p.Axis, len(shape))), true
 }
 
 // EvalCPU implements [Primitive].

@@ -1,8 +1,6 @@
 package primitive
 
 import (
-	"slices"
-
 	"example.com/ordo/backend"
 	"example.com/ordo/backend/cpu"
 	"example.com/ordo/backend/gpu"
@@ -23,7 +21,7 @@ func (p IsSorted) Infer(in []backend.Spec) ([]backend.Spec, error) {
 	if err != nil {
 		return nil, err
 	}
-	return one(in, backend.Spec{DType: dtype.Bool, Shape: slices.Concat(in[0].Shape[:axis], in[0].Shape[axis+1:])})
+	return one(in, backend.Spec{DType: dtype.Bool, Shape: replaced(in[0].Shape, axis)})
 }
 
 // EvalCPU implements [Primitive].

@@ -56,6 +56,23 @@ func TraitsOf(p Primitive) Traits {
 	return 0
 }
 
+// A Pointwise is a primitive that applies one term to its inputs, which it broadcasts together. The evaluator
+// joins such primitives into formulas, and computes those without calling their kernels.
+type Pointwise interface {
+	Primitive
+
+	// Term returns the term, less its DType and Args.
+	Term() backend.Term
+}
+
+// A Fuser is a [Strided] primitive whose kernels take views that have a [backend.Formula].
+type Fuser interface {
+	Primitive
+
+	// Fuses reports whether input i may be such a view.
+	Fuses(i int) bool
+}
+
 // A Viewer is a primitive with one output that can share the memory of its first input.
 type Viewer interface {
 	Primitive

@@ -22,14 +22,10 @@ type SearchSorted struct {
 
 // Infer implements [Primitive].
 func (p SearchSorted) Infer(in []backend.Spec) ([]backend.Spec, error) {
-	arity := 2
-	if p.Sorter {
-		arity++
-	}
 	if len(in) > 0 && len(in[0].Shape) == 0 {
 		return nil, fmt.Errorf("%w: the sequence is 0-d", backend.ErrShape)
 	}
-	last, err := checkRows(in, arity, -1, p.Order)
+	last, err := checkRows(in, 2+optional(p.Sorter), -1, p.Order)
 	if err != nil {
 		return nil, err
 	}
@@ -70,6 +66,9 @@ func (p SearchSorted) eval(k kernels, in, out []backend.View) error {
 	}
 	return k.SearchSorted(&out[0], &in[0], &in[1], sorter, p.Side, p.Order)
 }
+
+// Fuses implements [Fuser].
+func (SearchSorted) Fuses(i int) bool { return i == 1 }
 
 // Traits states the primitive's [Traits].
 func (p SearchSorted) Traits() Traits {

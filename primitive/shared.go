@@ -2,10 +2,12 @@ package primitive
 
 import (
 	"fmt"
+	"slices"
 
 	"example.com/ordo/backend"
 	"example.com/ordo/backend/gpu"
 	"example.com/ordo/dtype"
+	"example.com/ordo/internal/mem"
 )
 
 // plain is the traits of a built-in primitive that is defined on all data.
@@ -14,8 +16,28 @@ const plain = Strided | Overwrites | Infallible
 // kernels is the methods that the two contexts share, for primitives that prepare their views alike for both.
 type kernels interface {
 	Copy(out, in backend.View) error
-	Gather(out, starts, indices backend.View, length, stride int) error
+	Require(ok backend.View, problem func() error) error
+	Compute(out backend.View, f *backend.Formula) error
+	Gather(out, starts, indices backend.View, l backend.Lookup) error
+	Scatter(out, indices, updates backend.View, axis int, op backend.Op) error
 	SearchSorted(out, sorted, values, sorter *backend.View, side backend.Side, order dtype.Order) error
+	Nth(out, in, ranks backend.View, s backend.Sorting) error
+	Reduce(out, in backend.View, r backend.Reduction) error
+	Scan(out, in backend.View, s backend.Scan) error
+	Filter(out, in, words, fill backend.View, axis int) error
+}
+
+// compute sets out to one term of the inputs.
+func compute(k kernels, t backend.Term, out backend.View, in ...backend.View) error {
+	t.DType = out.DType
+	return k.Compute(out, backend.Single(t, in...))
+}
+
+// fill sets every element of out to v, converted.
+func fill(k kernels, out backend.View, v dtype.Value) error {
+	element := mem.Bytes(new(complex128))[:v.DType().Size()]
+	v.Store(element)
+	return compute(k, backend.Term{Kind: backend.ConvertTerm}, out, backend.View{Buffer: &backend.Buffer{Bytes: element}, DType: v.DType()})
 }
 
 // checkArithmetic refuses to compute on float64 on a GPU that cannot.
@@ -74,6 +96,35 @@ func broadcast(in []backend.Spec, n int) (shape []int, err error) {
 		shape, err = backend.Broadcast(shape, in[i].Shape)
 	}
 	return shape, err
+}
+
+// checkBroadcast checks that an input has the given type, and broadcasts to the given shape.
+func checkBroadcast(what string, in, want backend.Spec) error {
+	if in.DType != want.DType {
+		return fmt.Errorf("%w: %s is %v, not %v", backend.ErrDType, what, in.DType, want.DType)
+	}
+	if shape, err := backend.Broadcast(in.Shape, want.Shape); err != nil || !slices.Equal(shape, want.Shape) {
+		return fmt.Errorf("%w: %s, of shape %v, does not broadcast to %v", backend.ErrShape, what, in.Shape, want.Shape)
+	}
+	return nil
+}
+
+func broadcastView(v backend.View, shape []int) *backend.View {
+	v.Layout = v.BroadcastTo(shape)
+	return &v
+}
+
+// optional returns 1 for an input that a field says is there, and otherwise 0.
+func optional(present bool) int {
+	if present {
+		return 1
+	}
+	return 0
+}
+
+// replaced returns shape with the given axes in place of one.
+func replaced(shape []int, axis int, axes ...int) []int {
+	return slices.Concat(shape[:axis], axes, shape[axis+1:])
 }
 
 func checkSameType(in []backend.Spec) error {

@@ -28,16 +28,28 @@ func (p Sort) Infer(in []backend.Spec) ([]backend.Spec, error) {
 
 // EvalCPU implements [Primitive].
 func (p Sort) EvalCPU(c *cpu.Context, in, out []backend.View) error {
-	return c.Sort(out[0], in[0], position(p.Axis, len(in[0].Shape)), p.Order)
+	return c.Sort(out[0], in[0], sorting(in[0], p.Axis, p.Order, false))
 }
 
 // EvalGPU implements [Primitive].
 func (p Sort) EvalGPU(g *gpu.Context, in, out []backend.View) error {
-	return g.Sort(out[0], in[0], position(p.Axis, len(in[0].Shape)), p.Order)
+	return g.Sort(out[0], in[0], sorting(in[0], p.Axis, p.Order, false))
 }
 
 // Traits states the primitive's [Traits].
 func (Sort) Traits() Traits { return plain }
+
+func sorting(in backend.View, axis int, order dtype.Order, positions bool) backend.Sorting {
+	return backend.Sorting{Axis: position(axis, len(in.Shape)), Order: order, Positions: positions}
+}
+
+// sortedType returns the type of the result of ordering elements of type d.
+func sortedType(d dtype.DType, positions bool) dtype.DType {
+	if positions {
+		return dtype.Uint32
+	}
+	return d
+}
 
 // checkRows checks that there are n inputs, and that rows along an axis of the first can be ordered and
 // given uint32 indices. It returns the position of the axis.

@@ -20,31 +20,44 @@ type Take struct {
 
 // Infer implements [Primitive].
 func (p Take) Infer(in []backend.Spec) ([]backend.Spec, error) {
-	axis, err := checkIndices(in, p.Axis)
+	spec, err := inferTake(in, p.Axis)
 	if err != nil {
 		return nil, err
 	}
-	shape := slices.Concat(in[0].Shape[:axis], in[1].Shape, in[0].Shape[axis+1:])
-	return one(in, backend.Spec{DType: in[0].DType, Shape: shape})
+	return one(in, spec)
+}
+
+// inferTake returns the spec of the elements of the first of two inputs at the indices that the second holds.
+func inferTake(in []backend.Spec, axis int) (backend.Spec, error) {
+	axis, err := checkIndices(in, axis)
+	if err != nil {
+		return backend.Spec{}, err
+	}
+	return backend.Spec{DType: in[0].DType, Shape: replaced(in[0].Shape, axis, in[1].Shape...)}, nil
 }
 
 // EvalCPU implements [Primitive].
-func (p Take) EvalCPU(c *cpu.Context, in, out []backend.View) error { return p.eval(c, in, out) }
+func (p Take) EvalCPU(c *cpu.Context, in, out []backend.View) error {
+	return take(c, out[0], in[0], in[1], p.Axis, backend.Lookup{})
+}
 
 // EvalGPU implements [Primitive].
-func (p Take) EvalGPU(g *gpu.Context, in, out []backend.View) error { return p.eval(g, in, out) }
+func (p Take) EvalGPU(g *gpu.Context, in, out []backend.View) error {
+	return take(g, out[0], in[0], in[1], p.Axis, backend.Lookup{})
+}
 
-func (p Take) eval(k kernels, in, out []backend.View) error {
-	a, indices := in[0], in[1]
-	axis := position(p.Axis, len(a.Shape))
+// take gathers with the bounds and the fill value of l.
+func take(k kernels, out, a, indices backend.View, axis int, l backend.Lookup) error {
+	axis = position(axis, len(a.Shape))
 	after := len(a.Shape) - axis - 1
+	l.Length, l.Stride = a.Shape[axis], a.Strides[axis]
 
 	// Give each input axes of length 1 where the other's axes go.
-	starts, ones := a, slices.Repeat([]int{1}, len(out[0].Shape))
+	starts, ones := a, slices.Repeat([]int{1}, len(out.Shape))
 	starts.Shape = slices.Concat(a.Shape[:axis], ones[:len(indices.Shape)], a.Shape[axis+1:])
 	starts.Strides = slices.Concat(a.Strides[:axis], ones[:len(indices.Shape)], a.Strides[axis+1:])
 	indices.Shape, indices.Strides = slices.Concat(indices.Shape, ones[:after]), slices.Concat(indices.Strides, ones[:after])
-	return k.Gather(out[0], starts, indices, a.Shape[axis], a.Strides[axis])
+	return k.Gather(out, starts, indices, l)
 }
 
 // Traits states the primitive's [Traits].

@@ -2,7 +2,6 @@ package primitive
 
 import (
 	"fmt"
-	"slices"
 
 	"example.com/ordo/backend"
 	"example.com/ordo/backend/cpu"
@@ -43,7 +42,7 @@ func (p TakeAlongAxis) EvalGPU(g *gpu.Context, in, out []backend.View) error {
 func (p TakeAlongAxis) eval(k kernels, in, out []backend.View) error {
 	starts, axis := in[0], position(p.Axis, len(in[0].Shape))
 	starts.Shape = rowStarts(starts.Shape, axis)
-	return k.Gather(out[0], starts, in[1], in[0].Shape[axis], in[0].Strides[axis])
+	return k.Gather(out[0], starts, in[1], backend.Lookup{Length: in[0].Shape[axis], Stride: in[0].Strides[axis]})
 }
 
 // Traits states the primitive's [Traits].
@@ -51,7 +50,5 @@ func (TakeAlongAxis) Traits() Traits { return Strided | Overwrites | Validates }
 
 // rowStarts returns shape with one axis cut to length 1.
 func rowStarts(shape []int, axis int) []int {
-	shape = slices.Clone(shape)
-	shape[axis] = 1
-	return shape
+	return replaced(shape, axis, 1)
 }

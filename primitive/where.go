@@ -30,14 +30,17 @@ func (Where) Infer(in []backend.Spec) ([]backend.Spec, error) {
 	return one(in, backend.Spec{DType: in[1].DType, Shape: shape})
 }
 
+// Term implements [Pointwise].
+func (Where) Term() backend.Term { return backend.Term{Kind: backend.WhereTerm} }
+
 // EvalCPU implements [Primitive].
-func (Where) EvalCPU(c *cpu.Context, in, out []backend.View) error {
-	return c.Where(out[0], in[0], in[1], in[2])
+func (p Where) EvalCPU(c *cpu.Context, in, out []backend.View) error {
+	return compute(c, p.Term(), out[0], in...)
 }
 
 // EvalGPU implements [Primitive].
-func (Where) EvalGPU(g *gpu.Context, in, out []backend.View) error {
-	return g.Where(out[0], in[0], in[1], in[2])
+func (p Where) EvalGPU(g *gpu.Context, in, out []backend.View) error {
+	return compute(g, p.Term(), out[0], in...)
 }
 
 // Traits states the primitive's [Traits].

@@ -13,7 +13,8 @@ const gatherGrain = 32 << 10
 // broadcast to out's shape. Each element of out is the one that lies its index along the axis from its
 // start. An index outside [-length, length) is an error, and a negative one counts from the end.
 // The indices are checked even if out is empty.
-func (c *Context) Gather(out, starts, indices backend.View, length, stride int) error {
+func (c *Context) Gather(out, starts, indices backend.View, l backend.Lookup) error {
+	length, stride := l.Length, l.Stride
 	if out.Size() == 0 {
 		return c.checkIndices(indices, -length, length, "index", nil)
 	}

@@ -17,13 +17,16 @@ const (
 )
 
 // Sort sorts in along an axis, stably.
-func (c *Context) Sort(out, in backend.View, axis int, order dtype.Order) error {
+func (c *Context) Sort(out, in backend.View, s backend.Sorting) error {
+	axis, order := s.Axis, s.Order
+	if s.Positions {
+		return c.argSort(out, in, axis, order)
+	}
 	size := in.DType.Size()
 	return c.sortRows(out, in, axis, order, func(dst, src run, perm []uint32) { pick(dst, src, perm, size) })
 }
 
-// ArgSort sets the Uint32 out to the positions that sort in along an axis, stably.
-func (c *Context) ArgSort(out, in backend.View, axis int, order dtype.Order) error {
+func (c *Context) argSort(out, in backend.View, axis int, order dtype.Order) error {
 	return c.sortRows(out, in, axis, order, func(dst, _ run, perm []uint32) {
 		move(dst, packed(mem.As[byte](perm)), len(perm), 4)
 	})

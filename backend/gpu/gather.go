@@ -11,7 +11,8 @@ var (
 )
 
 // Gather looks up elements along an axis of the given length and stride.
-func (g *Context) Gather(out, starts, indices backend.View, length, stride int) error {
+func (g *Context) Gather(out, starts, indices backend.View, l backend.Lookup) error {
+	length, stride := l.Length, l.Stride
 	if out.Size() == 0 {
 		return g.checkIndices(indices, -length, length, "index")
 	}

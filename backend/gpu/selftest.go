@@ -13,9 +13,8 @@ import (
 
 // kernels is what a self-test calls on both the CPU and the device.
 type kernels interface {
-	Apply(out backend.View, op backend.Op, in []backend.View) error
-	Convert(out, in backend.View) error
-	Sort(out, in backend.View, axis int, order dtype.Order) error
+	Compute(out backend.View, f *backend.Formula) error
+	Sort(out, in backend.View, s backend.Sorting) error
 	SearchSorted(out, sorted, values, sorter *backend.View, side backend.Side, order dtype.Order) error
 }
 
@@ -26,16 +25,16 @@ var selfTestTypes = []dtype.DType{dtype.Int64, dtype.Int64, dtype.Float32, dtype
 func selfTestKernels(k kernels, v []backend.View) error {
 	reversed := v[0]
 	reversed.Offset, reversed.Strides = v[0].Size()-1, []int{-1}
-	if err := k.Apply(v[1], backend.Multiply, []backend.View{v[0], reversed}); err != nil {
+	if err := k.Compute(v[1], backend.Single(backend.Term{Op: backend.Multiply, DType: dtype.Int64}, v[0], reversed)); err != nil {
 		return err
 	}
-	if err := k.Convert(v[2], v[1]); err != nil {
+	if err := k.Compute(v[2], backend.Single(backend.Term{Kind: backend.ConvertTerm, DType: dtype.Float32}, v[1])); err != nil {
 		return err
 	}
-	if err := k.Apply(v[3], backend.Add, []backend.View{v[2], v[2]}); err != nil {
+	if err := k.Compute(v[3], backend.Single(backend.Term{Op: backend.Add, DType: dtype.Float32}, v[2])); err != nil {
 		return err
 	}
-	if err := k.Sort(v[4], v[3], 0, dtype.Descending); err != nil {
+	if err := k.Sort(v[4], v[3], backend.Sorting{Order: dtype.Descending}); err != nil {
 		return err
 	}
 	return k.SearchSorted(&v[5], &v[4], &v[0], nil, backend.Right, dtype.Descending)

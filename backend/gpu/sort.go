@@ -40,16 +40,8 @@ func (g *Context) IsSorted(out, in backend.View, axis int, order dtype.Order) er
 }
 
 // Sort sorts in along an axis, stably.
-func (g *Context) Sort(out, in backend.View, axis int, order dtype.Order) error {
-	return g.sort(out, in, axis, order, false)
-}
-
-// ArgSort sets the Uint32 out to the positions that sort in along an axis, stably.
-func (g *Context) ArgSort(out, in backend.View, axis int, order dtype.Order) error {
-	return g.sort(out, in, axis, order, true)
-}
-
-func (g *Context) sort(out, in backend.View, axis int, order dtype.Order, emitPositions bool) error {
+func (g *Context) Sort(out, in backend.View, s backend.Sorting) error {
+	axis, order, emitPositions := s.Axis, s.Order, s.Positions
 	positions, err := g.sortPositions(in, axis, order)
 	if err != nil {
 		return err

@@ -3,7 +3,6 @@ package ops
 import (
 	"example.com/ordo/array"
 	"example.com/ordo/backend"
-	"example.com/ordo/dtype"
 	"example.com/ordo/primitive"
 )
 
@@ -32,41 +31,10 @@ func SearchSorted(sorted *array.Array, values Operand, side Side, opts ...Option
 	if failed != nil {
 		return firstFailure(sorted, asArray(values), failed)
 	}
-	p := primitive.SearchSorted{Side: side, Order: o.order, Sorter: o.given&sorterOption != 0}
+	p := primitive.SearchSorted{Side: side, Order: o.order, Sorter: o.has(sorterOption)}
 	v := parse(values).beside(sorted.DType())
 	if p.Sorter {
 		return array.Apply(p, sorted, v, o.sorter)
 	}
 	return array.Apply(p, sorted, v)
-}
-
-// Sort returns a sorted along an axis. Equal elements keep their order. The option is [Descending].
-func Sort(a *array.Array, axis int, opts ...Option) *array.Array {
-	return alongAxis[primitive.Sort](a, axis, opts)
-}
-
-// ArgSort returns the Uint32 positions that sort a along an axis. Those of equal elements ascend. The
-// option is [Descending].
-func ArgSort(a *array.Array, axis int, opts ...Option) *array.Array {
-	return alongAxis[primitive.ArgSort](a, axis, opts)
-}
-
-// IsSorted returns whether each row of a along an axis is in order, as a Bool array without that axis.
-// The option is [Descending].
-func IsSorted(a *array.Array, axis int, opts ...Option) *array.Array {
-	return alongAxis[primitive.IsSorted](a, axis, opts)
-}
-
-func alongAxis[P interface {
-	primitive.Primitive
-	~struct {
-		Axis  int
-		Order dtype.Order
-	}
-}](a *array.Array, axis int, opts []Option) *array.Array {
-	o, failed := parseOptions(opts, orderOption)
-	if failed != nil {
-		return firstFailure(a, failed)
-	}
-	return array.Apply(P{Axis: axis, Order: o.order}, a)
 }
