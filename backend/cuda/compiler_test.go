@@ -65,6 +65,9 @@ KERNEL(Buffer<u8> out, Buffer<const u8> in, Buffer<Same<int, int>> unused) {
 	SHARED(u32, tile, THREADS);
 	tile[thread_id] = bit_cast<u32>(math(view_as<const float>(in)[offset(p, thread_id, block_id)], 2.f));
 	barrier();
+	Shared<u32> alias = tile;
+	UNROLL for (int i = 0; i < 2; i++) atomic_add(view_as<u32>(out), i, atomic_add(alias, i, count_ones(ballot(tile[i] > 0))));
+	warp_barrier();
 	u64 x = shuffle(tile[block_count], 3);
 	view_as<u64>(out)[thread_id] = leading_zeros(x) + bit_cast<u64>(math(bit_cast<double>(x), (double)bit_cast<float>((u32)x)));
 }

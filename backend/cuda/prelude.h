@@ -12,13 +12,19 @@ typedef long long i64;
 #define INLINE __device__ __forceinline__
 #define CONSTANT const
 #define SHARED(T, name, n) __shared__ T name[n]
+#define UNROLL _Pragma("unroll")
 
 template <class T> using Buffer = T*;
+template <class T> using Shared = T*;
 
 template <class T, class From> INLINE Buffer<T> view_as(Buffer<From> buffer) { return (T*)buffer; }
 
 INLINE void barrier() { __syncthreads(); }
+INLINE void warp_barrier() { __syncwarp(); }
 INLINE u32 shuffle(u32 x, u32 lane) { return __shfl_sync(0xffffffffu, x, lane); }
+INLINE u32 ballot(bool vote) { return __ballot_sync(0xffffffffu, vote); }
+INLINE u32 atomic_add(u32* array, i64 i, u32 x) { return atomicAdd(array + i, x); }
+INLINE u32 count_ones(u32 x) { return __popc(x); }
 INLINE int leading_zeros(u64 x) { return __clzll(x); }
 
 template <class T, class From> INLINE T bit_cast(From x) {

@@ -2,9 +2,9 @@
 // and runs them under the real launch logic, so that a primitive can be tested anywhere. It is not fast.
 //
 // It is stricter than hardware. A launch fails if a thread indexes outside a buffer or a shared array, or
-// if a barrier or a shuffle is not reached by every thread that must reach it. Fresh memory holds garbage.
-// Each thread runs until it has to wait, so a missing barrier gives a wrong result in one of the two
-// thread orders.
+// if a barrier, shuffle or ballot is not reached by every thread that must reach it. Fresh memory holds
+// garbage. Each thread runs until it has to wait, so a missing barrier gives a wrong result in one of the
+// two thread orders.
 //
 // It runs on Linux and macOS, on amd64 and arm64. The compiler is $CXX, or else c++.
 package emulator

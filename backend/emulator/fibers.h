@@ -25,7 +25,8 @@ struct Launch {
 	i64 problem, details[3];
 };
 
-enum State { Unstarted, AtBarrier, AtShuffle, Finished };
+// From AtShuffle on, a thread waits only for its warp.
+enum State { Unstarted, Finished, AtBarrier, AtShuffle, AtBallot, AtWarpBarrier };
 
 struct Fiber {
 	void* saved; // its stack pointer
@@ -107,11 +108,11 @@ inline void share(void* data, u64 bytes) {
 	__builtin_memset(data, Poison, bytes);
 }
 
-inline u32 exchange(u32 x, u32 lane) {
+inline u32 exchange(State state, u32 x, u32 lane) {
 	if (lane >= EMULATED_LANES) fail(BadShuffle, 0, 0, 0);
 	Fiber& f = fibers[launch->thread];
 	f.offered = x, f.lane = lane;
-	wait(AtShuffle, 0);
+	wait(state, 0);
 	return f.received;
 }
 
@@ -142,18 +143,21 @@ static void resume(int thread) {
 // run_warp returns when every lane is finished or at a barrier.
 static void run_warp(int first) {
 	for (Fiber* warp = fibers + first;;) {
-		int shuffling = 0;
+		int waiting = 0;
 		for (int i = 0; i < EMULATED_LANES && !launch->problem; i++) {
 			int lane = nth(i, EMULATED_LANES);
 			resume(first + lane);
-			shuffling += warp[lane].state == AtShuffle;
+			waiting += warp[lane].state >= AtShuffle;
 		}
-		if (shuffling == 0 || launch->problem) return;
-		if (shuffling < EMULATED_LANES) {
-			launch->problem = BadShuffle;
-			return;
+		if (waiting == 0 || launch->problem) return;
+		u32 votes = 0;
+		for (int lane = 0; lane < EMULATED_LANES; lane++) {
+			if (warp[lane].state != warp[0].state) launch->problem = BadShuffle;
+			votes |= warp[lane].offered << lane;
 		}
-		for (int lane = 0; lane < EMULATED_LANES; lane++) warp[lane].received = warp[warp[lane].lane].offered;
+		for (int lane = 0; lane < EMULATED_LANES; lane++) {
+			warp[lane].received = warp[lane].state == AtBallot ? votes : warp[warp[lane].lane].offered;
+		}
 	}
 }
 

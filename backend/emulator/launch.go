@@ -89,7 +89,7 @@ func (p problem) describe(details [3]int64) string {
 	case badBarrier:
 		return "does not reach the same barrier as thread 0"
 	case badShuffle:
-		return "is in a warp in which a lane skips a shuffle, or names a lane that does not exist"
+		return "is in a warp in which a lane skips a shuffle, ballot or warp barrier, or names a lane that does not exist"
 	default:
 		return "overflows its stack"
 	}

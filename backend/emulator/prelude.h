@@ -17,24 +17,40 @@ template <typename T, typename From> Buffer<T> view_as(Buffer<From> b) {
 	return {reinterpret_cast<T*>(b.data), b.n * (i64)sizeof(From) / (i64)sizeof(T), b.id};
 }
 
-template <typename T, i64 N> struct Shared {
-	T data[N];
+template <typename T> struct Shared {
+	T* data;
+	i64 n;
 
-	Shared() { emulator::share(data, sizeof data); }
-	T& operator[](i64 i) {
-		if ((u64)i >= (u64)N) emulator::fail(emulator::SharedBounds, 0, i, N);
+	T& operator[](i64 i) const {
+		if ((u64)i >= (u64)n) emulator::fail(emulator::SharedBounds, 0, i, n);
 		return data[i];
 	}
 };
 
+namespace emulator {
+
+template <typename T, i64 N> struct SharedArray : Shared<T> {
+	T elements[N];
+
+	SharedArray() : Shared<T>{elements, N} { share(elements, sizeof elements); }
+};
+
+}
+
 #define KERNEL(...) static void entry(const Params& p, u32 thread_id, u32 block_id, u32 block_count, __VA_ARGS__)
 #define INLINE static inline
 #define CONSTANT const
-#define SHARED(T, name, n) static Shared<T, (n)> name
+#define SHARED(T, name, n) static emulator::SharedArray<T, (n)> name
+#define UNROLL
 #define MODE(i) (emulator::launch->modes[i])
 #define barrier() emulator::wait(emulator::AtBarrier, __LINE__)
 
-INLINE u32 shuffle(u32 x, u32 lane) { return emulator::exchange(x, lane); }
+INLINE void warp_barrier() { emulator::wait(emulator::AtWarpBarrier, 0); }
+INLINE u32 shuffle(u32 x, u32 lane) { return emulator::exchange(emulator::AtShuffle, x, lane); }
+INLINE u32 ballot(bool vote) { return emulator::exchange(emulator::AtBallot, vote, 0); }
+INLINE u32 atomic_add(Buffer<u32> array, i64 i, u32 x) { return (array[i] += x) - x; }
+INLINE u32 atomic_add(Shared<u32> array, i64 i, u32 x) { return (array[i] += x) - x; }
+INLINE u32 count_ones(u32 x) { return __builtin_popcount(x); }
 INLINE int leading_zeros(u64 x) { return __builtin_clzll(x); }
 
 template <typename T, typename From> INLINE T bit_cast(From x) {

@@ -2,6 +2,8 @@ package emulator_test
 
 import (
 	"fmt"
+	"math"
+	"math/bits"
 	"slices"
 	"sync"
 	"testing"
@@ -119,6 +121,51 @@ func TestShuffles(t *testing.T) {
 	})
 }
 
+func TestBallotsAndAtomics(t *testing.T) {
+	const kernel = `
+		INLINE u32 draw(Shared<u32> tickets, u32 n) { return atomic_add(tickets, 1, n); }
+
+		KERNEL(Buffer<u64> out) {
+			SHARED(u32, words, THREADS);
+			u32 at = block_id * THREADS + thread_id, x = 0;
+			words[thread_id] = 0;
+			out[at] = 0;
+			barrier();
+			if (MODE(0) == 0) x = ballot(thread_id % 3 == 0);
+			if (MODE(0) == 1) UNROLL for (u32 i = 0; i < 2; i++) x += count_ones(at << i);
+			if (MODE(0) == 2) x = draw(words, 3);
+			if (MODE(0) == 3) atomic_add(view_as<u32>(out), 2 * (at & ~1u), thread_id);
+			if (MODE(0) >= 4) {
+				words[thread_id] = at;
+				if (MODE(0) == 4) warp_barrier();
+				x = words[thread_id ^ 1];
+			}
+			out[at] += x;
+		}`
+	inBothOrders(t, func(t *testing.T, d *gpu.Device, reversed bool) {
+		neighbor := func(block, thread uint64) uint64 { return block*gpu.Threads + thread ^ 1 }
+		for mode, want := range []func(block, thread uint64) uint64{
+			func(_, thread uint64) uint64 { return 0x49249249 << (thread / gpu.Lanes % 3) & math.MaxUint32 },
+			func(block, thread uint64) uint64 { return 2 * uint64(bits.OnesCount64(block*gpu.Threads+thread)) },
+			func(_, thread uint64) uint64 {
+				if reversed {
+					thread = gpu.Threads - 1 - thread
+				}
+				return 3 * thread
+			},
+			func(_, thread uint64) uint64 { return (1 - thread%2) * (2*thread + 1) },
+			neighbor,
+		} {
+			if err := mismatch(d, kernel, mode, want); err != nil {
+				t.Errorf("mode %d: %v", mode, err)
+			}
+		}
+		if mismatch(d, kernel, 5, neighbor) == nil {
+			t.Error("a missing warp barrier does no harm")
+		}
+	})
+}
+
 func TestOneKernelFromManyGoroutines(t *testing.T) {
 	d := testdevice.Emulator(t)
 	var wg sync.WaitGroup
@@ -159,6 +206,9 @@ func TestProblemsAreReported(t *testing.T) {
 			case 8: if (!me) shuffle(0, 0); break;
 			case 9: shuffle(0, me ? LANES : 0); break;
 			case 10: if (me) out[0] = deep(70); break;
+			case 11: me ? shuffle(0, 0) : ballot(true); break;
+			case 12: if (!me) warp_barrier(); break;
+			case 13: if (me) atomic_add(words, -1, 1); break;
 			}
 			barrier();
 			out[block_id * THREADS + thread_id] = 1;
@@ -181,6 +231,9 @@ func TestProblemsAreReported(t *testing.T) {
 			"a lane skips a shuffle",
 			me + "is in a warp in which",
 			me + "overflows its stack",
+			"a lane skips a shuffle, ballot or warp barrier",
+			"a lane skips a shuffle, ballot or warp barrier",
+			me + "uses element -1 of a shared array of 10",
 		} {
 			_, err := run(d, kernel, 2, i+1, odd)
 			checkError(t, err, want)

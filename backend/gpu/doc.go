@@ -25,14 +25,20 @@
 //	Buffer<T>                         device memory, which is passed by value and indexed with []
 //	view_as<T>(buffer)                a buffer with another element type; const only if T is
 //	SHARED(T, name, n)                declares an array for the block, in the entry point's top scope
+//	Shared<T>                         the type as which a function takes such an array
 //	barrier()                         waits for the whole block, and orders its use of shared memory
+//	warp_barrier()                    the same, for this warp alone
 //	shuffle(u32 x, u32 lane)          the x of a lane of this warp, all of whose lanes must call it
+//	ballot(bool vote)                 a u32 whose bit i is the vote of lane i; all lanes must call it
+//	atomic_add(array, i, u32 x)       adds to array[i], of a Buffer<u32> or Shared<u32>; returns the old value
 //	bit_cast<T>(x)                    between float and u32, and between double and u64
 //	leading_zeros(u64 x)              an int, for an x that is not 0
+//	count_ones(u32 x)                 a u32
+//	UNROLL                            goes before a loop of a constant length, to keep its arrays in registers
 //	sqrt exp log sin cos atan2 fmod floor ceil fabs copysign    on float, and on double if there is one
 //
 // This package adds THREADS and LANES, FLOAT64 (1 or 0), the loop EACH, and the other helpers of
-// kernels/common.h.
+// kernels/common.h. A shuffle, a ballot and an atomic_add do not order other uses of memory.
 //
 // Metal asks a little more: a float literal needs its suffix f, there is no long long and no pointer, and
 // its keywords, such as half, thread, device, constant, kernel and vertex, are not free as names. A buffer

@@ -142,11 +142,14 @@ struct Params { Pair pair; };
 INLINE i64 first(CONSTANT Pair& pair) { return pair.a; }
 INLINE Pair same(Pair pair) { return pair; }
 INLINE u32 head(Buffer<const u32> b) { return b[0]; }
+INLINE u32 bump(Shared<u32> s) { return atomic_add(s, 1, count_ones(ballot(s[0] > 0))); }
 // outside
 KERNEL(Buffer<float> out, Buffer<const u32> in, Buffer<Pair> pairs) {
 	SHARED(u32, tile, 256);
 	tile[thread_id] = shuffle(head(in), thread_id ^ 1) + block_id + block_count;
 	barrier();
+	UNROLL for (int i = 0; i < 2; i++) atomic_add(view_as<u32>(out), i, bump(tile));
+	warp_barrier();
 	float x = bit_cast<float>(tile[0]);
 	x = sqrt(x) + exp(x) + log(x) + sin(x) + cos(x) + atan2(x, x) + fmod(x, x);
 	out[first(p.pair)] = floor(x) + ceil(x) + fabs(x) + copysign(x, x);
@@ -164,6 +167,7 @@ func TestDialectCheckRejectsPlantedErrors(t *testing.T) {
 	}
 	for _, test := range []struct{ name, outside, inside, want string }{
 		{name: "shared memory as a buffer", inside: "head(tile);", want: "no matching function"},
+		{name: "a buffer as shared memory", inside: "bump(view_as<u32>(out));", want: "no matching function"},
 		{name: "a local as a constant", inside: "first(local);", want: "no matching function"},
 		{name: "a cast between address spaces", inside: "(Buffer<u32>)tile;", want: "address spaces"},
 		{name: "a bare pointer", outside: "INLINE u32 f(const u32* x) { return *x; }", want: "no address space"},

@@ -18,8 +18,10 @@ typedef int64_t i64;
 #define INLINE inline
 #define CONSTANT constant
 #define SHARED(T, name, n) threadgroup T name[n]
+#define UNROLL _Pragma("clang loop unroll(full)")
 
 template <typename T> using Buffer = device T*;
+template <typename T> using Shared = threadgroup T*;
 
 // A launch may take several dispatches, each of which runs its blocks from the first on.
 struct OrdoGrid {
@@ -49,7 +51,21 @@ template <typename T, typename U> INLINE T bit_cast(U x) {
 
 INLINE void barrier() { metal::threadgroup_barrier(metal::mem_flags::mem_threadgroup); }
 
+INLINE void warp_barrier() { metal::simdgroup_barrier(metal::mem_flags::mem_threadgroup); }
+
 INLINE u32 shuffle(u32 x, u32 lane) { return metal::simd_shuffle(x, u16(lane % 32)); }
+
+INLINE u32 ballot(bool vote) { return u32(metal::simd_vote::vote_t(metal::simd_ballot(vote))); }
+
+INLINE u32 atomic_add(Buffer<u32> array, i64 i, u32 x) {
+	return metal::atomic_fetch_add_explicit((Buffer<metal::atomic_uint>)(array + i), x, metal::memory_order_relaxed);
+}
+
+INLINE u32 atomic_add(Shared<u32> array, i64 i, u32 x) {
+	return metal::atomic_fetch_add_explicit((Shared<metal::atomic_uint>)(array + i), x, metal::memory_order_relaxed);
+}
+
+INLINE u32 count_ones(u32 x) { return metal::popcount(x); }
 
 INLINE int leading_zeros(u64 x) {
 	u32 high = u32(x >> 32);
