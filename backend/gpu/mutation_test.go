@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -16,47 +18,50 @@ import (
 	"example.com/ordo/backend"
 	"example.com/ordo/backend/emulator"
 	"example.com/ordo/backend/gpu"
-	"example.com/ordo/ops"
 	"example.com/ordo/tests/testdevice"
 )
+
+// A family is the safeguards of some kernels, and checks of which one fails without any of them.
+type family struct {
+	checks    func() []check
+	mutations []mutation
+}
+
+// families is filled in by the files named *_mutation_test.go.
+var families = map[string]family{}
 
 // A mutation takes a safeguard out of a kernel, by replacing a snippet that occurs once in its file.
 type mutation struct{ name, file, snippet, replacement string }
 
-// withoutBarrier removes the barrier in a snippet.
+// withoutBarrier removes the barrier, of a block or of a warp, in a snippet.
 func withoutBarrier(name, file, snippet string) mutation {
-	return mutation{"barrier " + name, file, snippet, strings.Replace(snippet, "barrier();", "", 1)}
+	return mutation{"barrier " + name, file, snippet, strings.NewReplacer("warp_barrier();", ";", "barrier();", ";").Replace(snippet)}
 }
 
-var mutations = []mutation{
-	withoutBarrier("before the top is reloaded", "search.cu", "row != loaded) {\n\t\t\tbarrier();"),
-	withoutBarrier("after the top is loaded", "search.cu", "barrier();\n\t\t\tloaded = row;"),
-	withoutBarrier("before a merge", "sort_runs.cu", "barrier();\n\t\t\tu32 other"),
-	withoutBarrier("after a merge", "sort_runs.cu", "(end - other);\n\t\t\tbarrier();"),
-	withoutBarrier("before a run is stored", "sort_runs.cu", "= from;\n\t\tbarrier();"),
+// A check is a computation on an input that has been placed, whose outcome must be the same as on the CPU.
+// The result is of Uint32.
+type check struct {
+	name  string
+	input *array.Array
+	f     func(x *array.Array) *array.Array
+}
 
-	{"end of a grid loop", "common.h", "i < (n);", "i <= (n);"},
-	{"gather at a bad index", "gather.cu", "report(fault, index);\n\t\t\tcontinue;", "report(fault, index);"},
-	{"least index", "element.h", "(i64)index >= (is(t, KIND_SIGNED) ? least : 0) && ", ""},
-	{"greatest index", "element.h", " && (i64)index < length", ""},
-	{"check of a sorter", "check_indices.cu", "!in_range(INDEX_TYPE, index, p.least, p.length)", "false"},
-	{"clamp of a sorter entry", "search.h", "lesser(entry, (u64)r.n - 1)", "entry"},
-	{"last tile", "search.cu", "tile < p.tiles;", "tile <= p.tiles;"},
-	{"end of the values", "search.cu", "lesser(end, first + p.tile_values)", "first + p.tile_values"},
-	{"end of a row of values", "search.cu", "end = (row + 1) * p.m;", ""},
-	{"end of the top", "search.cu", "j < p.top;", "j <= p.top;"},
-	{"end of the last window", "search.cu", "lesser(p.index.span - 1, r.n - rank)", "(p.index.span - 1)"},
-	{"value that nothing follows", "search.cu", "before(threshold, t.key)", "false"},
-	{"end of a level of the index", "search_index.cu", "i < r.n ?", "true ?"},
-	{"last run", "sort_runs.cu", "run < p.runs && ", ""},
-	{"end of a row to sort", "sort_runs.cu", " && i < p.rows.n", ""},
-	{"load of padding", "sort_runs.cu", "present ? key_of", "true ? key_of"},
-	{"store of padding", "sort_runs.cu", "if (present)", ""},
-	{"run with no partner", "sort_merge.cu", "greater(p.n - other, (i64)0)", "p.n - other"},
-	{"short partner", "sort_merge.cu", "lesser(greater(p.n - other, (i64)0), p.merged)", "(other < p.n ? p.merged : 0)"},
+// random returns Uint32 elements that depend only on the shape. The first is the greatest possible.
+func random(shape ...int) *array.Array {
+	data := make([]uint32, backend.Size(shape))
+	r := rand.New(rand.NewPCG(1, uint64(len(data))))
+	for i := range data {
+		data[i] = r.Uint32()
+	}
+	data[0] = math.MaxUint32
+	return array.FromSlice(data, shape...)
 }
 
 func TestMutationsMatchTheKernels(t *testing.T) {
+	var mutations []mutation
+	for _, f := range families {
+		mutations = append(mutations, f.mutations...)
+	}
 	paths, _ := filepath.Glob("kernels/*")
 	matched := 0
 	for _, path := range paths {
@@ -99,71 +104,36 @@ func (m mutant) Compile(source string) (gpu.Program, error) {
 	return p, err
 }
 
+// Each mutant costs a compilation, so only each eighth is tried. ORDO_MUTATION_STRIDE=1 tries them all.
 func TestEverySafeguardIsNeeded(t *testing.T) {
 	if testing.Short() {
 		t.Skip("compiles a kernel for each mutation")
 	}
-	orders := map[string]gpu.Driver{
-		"forward":  testdevice.Emulator(t).Driver(),
-		"reversed": testdevice.Emulator(t, emulator.Reversed).Driver(),
-	}
-	checks := newChecks()
-	for order, driver := range orders {
-		if err := firstFailure(checks, gpu.NewDevice(driver)); err != nil {
-			t.Fatalf("%s, with no mutation: %v", order, err)
-		}
-	}
-	for _, m := range mutations {
-		t.Run(m.name, func(t *testing.T) {
-			noticed := false
-			for order, driver := range orders {
-				err := firstFailure(checks, gpu.NewDevice(mutant{driver, m, t}))
-				t.Logf("%s: %v", order, err)
-				noticed = noticed || err != nil
+	stride, _ := strconv.Atoi(os.Getenv("ORDO_MUTATION_STRIDE"))
+	stride = cmp.Or(stride, 8)
+	drivers := []gpu.Driver{testdevice.Emulator(t).Driver(), testdevice.Emulator(t, emulator.Reversed).Driver()}
+	for _, name := range slices.Sorted(maps.Keys(families)) {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			checks := families[name].checks()
+			for _, driver := range drivers {
+				if err := firstFailure(checks, gpu.NewDevice(driver)); err != nil {
+					t.Fatalf("with no mutation: %v", err)
+				}
 			}
-			if !noticed {
-				t.Error("every check passes")
+			for group := range slices.Chunk(families[name].mutations, stride) {
+				t.Run(group[0].name, func(t *testing.T) {
+					t.Parallel()
+					for _, driver := range drivers {
+						if err := firstFailure(checks, gpu.NewDevice(mutant{driver, group[0], t})); err != nil {
+							t.Log(err)
+							return
+						}
+					}
+					t.Error("every check passes, in both orders of threads")
+				})
 			}
 		})
-	}
-}
-
-// A check is a computation on an input that has been placed, whose outcome must be the same as on the CPU.
-type check struct {
-	name  string
-	input *array.Array
-	f     func(x *array.Array) *array.Array
-}
-
-func newChecks() []check {
-	r := rand.New(rand.NewPCG(1, 2))
-	random := func(shape ...int) *array.Array {
-		data := make([]uint32, backend.Size(shape))
-		for i := range data {
-			data[i] = r.Uint32()
-		}
-		data[0] = math.MaxUint32
-		return array.FromSlice(data, shape...)
-	}
-	argSort := func(x *array.Array) *array.Array { return ops.ArgSort(x, -1) }
-	search := func(shape ...int) func(*array.Array) *array.Array {
-		sorted := ops.Sort(random(shape...), -1)
-		return func(x *array.Array) *array.Array { return ops.SearchSorted(sorted, x, ops.Right) }
-	}
-	take := func(x *array.Array) *array.Array { return ops.Take(array.FromSlice([]uint32{7, 8, 9}), x, 0) }
-	sorter := func(x *array.Array) *array.Array {
-		return ops.SearchSorted(array.FromSlice([]uint32{7, 8, 9}), uint32(9), ops.Left, ops.Sorter(x))
-	}
-	return []check{
-		{"Take", array.FromSlice([]int8{-3, 2}), take},
-		{"Take before the start", array.FromSlice([]int8{-4}), take},
-		{"Take past the end", array.FromSlice([]int8{3}), take},
-		{"a bad sorter", array.FromSlice([]int8{0, 1, 3}), sorter},
-		{"a sort of short rows", random(3, 50), argSort},
-		{"a sort of five runs", random(1100), argSort},
-		{"a search with a top", random(1000), search(1001)},
-		{"a search of more rows than blocks", random(20, 100), search(20, 300)},
-		{"a search with an index", random(1 << 16), search(40003)},
 	}
 }
 

@@ -11,7 +11,6 @@ import (
 	"example.com/ordo/backend/gpu"
 	"example.com/ordo/dtype"
 	"example.com/ordo/ops"
-	"example.com/ordo/primitive"
 )
 
 // Sources returns the source of each kernel, as a driver with the given capabilities receives it: once for
@@ -34,23 +33,21 @@ func Sources(caps gpu.Capabilities) ([]string, error) {
 	return slices.Sorted(maps.Keys(r.sources)), nil
 }
 
-// graphs returns arrays that use every kernel on type d, where that is valid.
+// A family returns arrays that use each of its kernels on the type of x, where that is valid. The type of y
+// is another. Both are vectors on the device, long enough for every kernel's longest path.
+type family func(x, y *array.Array) []*array.Array
+
+// families is filled in by this package's other files.
+var families []family
+
 func graphs(device array.Device, d, other dtype.DType) []*array.Array {
-	const long = 1 << 17 // enough for a sort to merge, and for a search to build an index
+	const long = 1 << 17
 	x, y := ops.Zeros(d, long).To(device), ops.Zeros(other, long).To(device)
-	wide := ops.Zeros(dtype.Promote(d, dtype.Int64).Part()).To(device)
-	graphs := []*array.Array{
-		ops.AsType(x, other), ops.AsType(y, d), ops.Less(x, x), ops.Equal(x, y), ops.Where(x, x, x),
-		ops.Concatenate([]*array.Array{x}, 0), ops.Take(x, 0, 0), ops.Take(y, x, 0),
-		ops.Sort(x, 0), ops.ArgSort(x, 0, ops.Descending), ops.IsSorted(x, 0),
-		ops.SearchSorted(x, x, ops.Left), ops.SearchSorted(x, y, ops.Right, ops.Descending),
-		ops.SearchSorted(y, y, ops.Left, ops.Sorter(x)),
-		array.Apply(primitive.Ramp{DType: d, Len: 2}, wide, wide, wide),
+	var all []*array.Array
+	for _, f := range families {
+		all = append(all, f(x, y)...)
 	}
-	for op := backend.Op(1); op < backend.NumOps; op++ {
-		graphs = append(graphs, array.Apply(primitive.Elementwise{Op: op}, []*array.Array{x, x}[:op.Arity()]...))
-	}
-	return graphs
+	return all
 }
 
 // A recorder is a driver that notes what it is asked to compile, and does nothing else.
