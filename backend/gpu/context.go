@@ -41,6 +41,15 @@ func (g *Context) Scratch(bytes int) (Region, error) {
 	return whole(a), nil
 }
 
+// scratchView returns a row-major view of scratch memory.
+func (g *Context) scratchView(s backend.Spec) (backend.View, error) {
+	if _, err := g.Scratch(s.Bytes()); err != nil {
+		return backend.View{}, err
+	}
+	buffer := &backend.Buffer{Allocation: g.scratch[len(g.scratch)-1]}
+	return backend.View{Buffer: buffer, DType: s.DType, Layout: backend.RowMajor(s.Shape)}, nil
+}
+
 // blocksPerProcessor is enough blocks to keep a multiprocessor full while some of them finish early. More
 // would repeat each block's set-up for nothing.
 const blocksPerProcessor = 32
@@ -56,7 +65,7 @@ func divideUp(a, b int) int { return a/b + min(a%b, 1) }
 type Call struct {
 	Kernel  Kernel
 	Blocks  int
-	Modes   []int    // at most 8, each within the range of int32
+	Modes   []int    // at most 8 before [Context.Bind], each within the range of int32
 	Buffers []Region // see [RegionOf], [Whole] and [Context.Scratch]
 }
 

@@ -35,7 +35,7 @@ func TestBadCallsNeverReachTheDriver(t *testing.T) {
 	_, noBuffers := d.Run(func(g *gpu.Context) error { return gpu.Queue(g, gpu.Call{Blocks: 1}, new(int64)) })
 	for name, err := range map[string]error{
 		"negative blocks": queue(d, gpu.Call{Blocks: -1}, new(int64)),
-		"too many modes":  queue(d, gpu.Call{Blocks: 1, Modes: make([]int, 9)}, new(int64)),
+		"too many modes":  queue(d, gpu.Call{Blocks: 1, Modes: make([]int, 1000)}, new(int64)),
 		"no buffers":      noBuffers,
 		"no parameters":   queue(d, gpu.Call{Blocks: 1}, new(struct{})),
 		"half a word":     queue(d, gpu.Call{Blocks: 1}, new(int32)),

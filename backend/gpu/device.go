@@ -79,8 +79,8 @@ func driverError(err error) error {
 	return fmt.Errorf("%w: %w", backend.ErrDevice, err)
 }
 
-// maxModes is the most modes that a call may have.
-const maxModes = 8
+// ownModes is the most modes that a call may have, other than those of a formula.
+const ownModes = 8
 
 // A variant is everything that a program's source depends on.
 type variant struct {

@@ -6,53 +6,32 @@ import (
 )
 
 var (
-	applyKernel   = builtIn("apply.cu")
-	compareKernel = builtIn("compare.cu")
-	convertKernel = builtIn("convert.cu")
+	computeKernel = builtIn("compute.cu")
 	copyKernel    = builtIn("copy.cu")
 	fillKernel    = builtIn("fill.cu")
 	rampKernel    = builtIn("ramp.cu")
-	whereKernel   = builtIn("where.cu")
 )
-
-// operands mirrors the Params of operands.h.
-type operands struct {
-	n       int64
-	layouts [3]Layout
-}
-
-// elementwise queues a kernel that takes out, and then the inputs, which it broadcasts.
-func (g *Context) elementwise(k Kernel, modes []int, out backend.View, in ...backend.View) error {
-	p, buffers := operands{n: int64(out.Size())}, []Region{RegionOf(out)}
-	for i, v := range in {
-		p.layouts[i], buffers = NewLayout(v.BroadcastTo(out.Shape)), append(buffers, Whole(v))
-	}
-	return Queue(g, Call{k, g.Blocks(out.Size()), modes, buffers}, &p)
-}
 
 // bitsMode returns one mode for all the types of d's size, for a kernel that only moves them.
 func bitsMode(d dtype.DType) int {
 	return TypeMode([...]dtype.DType{1: dtype.Uint8, 2: dtype.Uint16, 4: dtype.Uint32, 8: dtype.Uint64, 16: dtype.Complex128}[d.Size()])
 }
 
-// Apply sets out to op of the inputs.
-func (g *Context) Apply(out backend.View, op backend.Op, in []backend.View) error {
-	return g.elementwise(applyKernel, []int{int(op), TypeMode(out.DType), TypeMode(in[0].DType)}, out, in[0], in[len(in)-1])
-}
-
-// Compare sets the Bool out to whether the exact relation of x to y is one of accept.
-func (g *Context) Compare(out, x, y backend.View, accept dtype.Relation) error {
-	return g.elementwise(compareKernel, []int{TypeMode(x.DType), TypeMode(y.DType), int(accept)}, out, x, y)
-}
-
-// Convert converts the elements of in to out's type.
-func (g *Context) Convert(out, in backend.View) error {
-	return g.elementwise(convertKernel, []int{TypeMode(out.DType), TypeMode(in.DType)}, out, in)
-}
-
-// Where sets out to x where the Bool cond is true, and to y elsewhere.
-func (g *Context) Where(out, cond, x, y backend.View) error {
-	return g.elementwise(whereKernel, []int{bitsMode(out.DType)}, out, cond, x, y)
+// Compute sets out, which may have any layout, to the elements of a formula.
+func (g *Context) Compute(out backend.View, f *backend.Formula) error {
+	if out.Size() == 0 {
+		return nil
+	}
+	p := struct {
+		n       int64
+		out     Layout
+		formula Formula
+	}{n: int64(out.Size()), out: NewLayout(out.Layout)}
+	call := Call{computeKernel, g.Blocks(out.Size()), []int{TypeMode(out.DType)}, []Region{Whole(out)}}
+	if err := g.Bind(&call, &p.formula, backend.View{DType: out.DType, Layout: backend.Layout{Shape: out.Shape}, Formula: f}); err != nil {
+		return err
+	}
+	return Queue(g, call, &p)
 }
 
 // Copy stores the elements of in, in row-major order, as the elements of out, which may have any layout.
@@ -60,7 +39,10 @@ func (g *Context) Copy(out, in backend.View) error {
 	if out.Size() == 0 {
 		return nil
 	}
-	p := operands{int64(out.Size()), [3]Layout{NewLayout(out.Layout), NewLayout(in.Layout)}}
+	p := struct {
+		n       int64
+		out, in Layout
+	}{int64(out.Size()), NewLayout(out.Layout), NewLayout(in.Layout)}
 	return Queue(g, Call{copyKernel, g.Blocks(out.Size()), []int{bitsMode(out.DType)}, []Region{Whole(out), Whole(in)}}, &p)
 }
 

@@ -30,11 +30,11 @@ type searchParams struct {
 	tiles, tileValues, tilesPerRow int64
 	index                          indexShape
 	rows, sorter                   rows
-	values                         Layout
+	values                         Formula
 }
 
-// SearchSorted sets the Uint32 out to the rank of each value in its row of sorted. The sorter may be nil.
-// Without a sorter, a search that is too small to repay an index is one launch.
+// SearchSorted sets the Uint32 out to the rank of each value in its row of sorted. The values may be a
+// formula, and the sorter nil. Without a sorter, a search that is too small to repay an index is one launch.
 func (g *Context) SearchSorted(out, sorted, values, sorter *backend.View, side backend.Side, order dtype.Order) error {
 	n, total := sorted.Shape[len(sorted.Shape)-1], out.Size()
 	seq := sequence{view: sorted, sorter: sorter, order: order}
@@ -49,7 +49,7 @@ func (g *Context) SearchSorted(out, sorted, values, sorter *backend.View, side b
 
 	batch := backend.SearchBatch(out.Shape, sorted.Shape, values.Shape)
 	count := backend.Size(batch)
-	p := &searchParams{total: int64(total), m: int64(total / count), right: int64(side), values: NewLayout(values.BroadcastTo(out.Shape))}
+	p := &searchParams{total: int64(total), m: int64(total / count), right: int64(side)}
 	p.rows, p.sorter = seq.rows(batch)
 
 	blocks := searchBlocks * g.device.caps.Processors
@@ -79,9 +79,12 @@ func (g *Context) SearchSorted(out, sorted, values, sorter *backend.View, side b
 		p.tiles = p.tilesPerRow * int64(count)
 	}
 
-	buffers := []Region{RegionOf(*out), Whole(*sorted), Whole(*values), seq.sorterMemory(), indexMemory}
-	modes := append(seq.modes(), TypeMode(values.DType))
-	err := Queue(g, Call{searchKernel.of(sorted.DType), min(int(p.tiles), blocks), modes, buffers}, p)
+	buffers := []Region{RegionOf(*out), Whole(*sorted), seq.sorterMemory(), indexMemory}
+	call := Call{searchKernel.of(sorted.DType), min(int(p.tiles), blocks), append(seq.modes(), TypeMode(values.DType)), buffers}
+	err := g.Bind(&call, &p.values, values.Arrange(func(l backend.Layout) backend.Layout { return l.BroadcastTo(out.Shape) }))
+	if err == nil {
+		err = Queue(g, call, p)
+	}
 	runtime.KeepAlive(index) // another search may have replaced it
 	return err
 }

@@ -63,10 +63,10 @@ func (d *Device) SelfTest() error {
 func (g *Context) selfTest(want []backend.View) error {
 	var got []backend.View
 	for _, v := range want {
-		if _, err := g.Scratch(len(v.Bytes())); err != nil {
+		v, err := g.scratchView(v.Spec())
+		if err != nil {
 			return err
 		}
-		v.Buffer = &backend.Buffer{Allocation: g.scratch[len(g.scratch)-1]}
 		got = append(got, v)
 	}
 	if err := g.device.Upload(Whole(got[0]), want[0].Bytes()); err != nil {

@@ -12,7 +12,8 @@ import (
 // A Kernel is the source of one entry point, as the package documentation describes it.
 //
 // It may #include this package's headers by name, each of which is read once: "element.h" loads and stores
-// any type, "exact.h" converts and compares across types, and "order.h" has the ordering.
+// any type, "exact.h" converts and compares across types, "order.h" has the ordering, and "formula.h" reads
+// a view that may be a formula.
 //
 // MODE(i) is the i'th of a [Call]'s modes. Hardware gets a program for each set of modes, in which they
 // are constants, but a kernel may use them only where a variable could stand.
@@ -55,6 +56,9 @@ func (v variant) source(caps Capabilities) string {
 	define("LANES", Lanes)
 	define("FLOAT64", flag(caps.Float64))
 	define("MAX_RANK", backend.MaxRank)
+	define("MAX_INPUTS", backend.MaxInputs)
+	define("MAX_TERMS", backend.MaxTerms)
+	define("MAX_STRIDES", maxStrides)
 	define("MAX_LEVELS", maxLevels)
 	define("SECTOR_BYTES", sectorBytes)
 	define("TOP_BYTES", topBytes)
@@ -70,10 +74,12 @@ func (v variant) source(caps Capabilities) string {
 	}
 	if !caps.RuntimeModes {
 		b.WriteString("#define MODE(i) MODE_##i\n")
-		for i, mode := range v.modes {
+		for i, mode := range v.modes[:slotModes] {
 			define(fmt.Sprint("MODE_", i), mode)
 		}
 	}
+	fmt.Fprintln(&b, "#define MODE_INPUTS(X)", v.slotList(0, backend.MaxInputs, caps))
+	fmt.Fprintln(&b, "#define MODE_TERMS(X)", v.slotList(backend.MaxInputs, backend.MaxInputs+backend.MaxTerms, caps))
 
 	expand(&b, string(builtIn("common.h")+v.kernel), map[string]bool{})
 	fmt.Fprintf(&b, "static_assert(sizeof(Params) == %d, \"Params differs from its Go struct\");\n", v.paramBytes)

@@ -103,7 +103,7 @@ func TestEveryKernelIsMetal(t *testing.T) {
 	// A mode may stand only where a variable could, so its value has no bearing on whether a source is
 	// valid. A few variants of each are enough.
 	const variants = 3
-	modeValue := regexp.MustCompile(`(?m)^#define MODE_\d+ .*$`)
+	modeValue := regexp.MustCompile(`(?m)^#define MODE_\w+.*$`)
 	forms := map[string][]string{unstageSource: {unstageSource}}
 	for _, source := range sources {
 		form := modeValue.ReplaceAllString(source, "")

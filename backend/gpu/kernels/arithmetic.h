@@ -87,7 +87,7 @@ INLINE Element apply(int op, Type t, Element x, Element y) {
 	if (op == OP_Minimum || op == OP_Maximum) {
 		bool descending = op == OP_Maximum;
 		bool second = has_nan(t, y) || before(wide_key(t, y, descending), wide_key(t, x, descending));
-		return second && !has_nan(t, x) ? y : x;
+		return choose(second && !has_nan(t, x), y, x);
 	}
 	if (is(t, KIND_COMPLEX)) {
 		Type part = part_of(t);
@@ -95,7 +95,7 @@ INLINE Element apply(int op, Type t, Element x, Element y) {
 		                          complex_of(to_wide(part, y.re), to_wide(part, y.im)));
 		return element(from_wide(part, z.re), from_wide(part, z.im));
 	}
-	if (!is(t, KIND_FLOAT)) return element(apply_integer(op, t, extend(t, x.re), extend(t, y.re)), 0);
+	if (!is(t, KIND_FLOAT)) return element(apply_integer(op, t, extend(t, x.re), extend(t, y.re)) & all_bits(t), 0);
 	if (size_of(t) == 8) return element(from_wide(t, apply_float(op, to_wide(t, x.re), to_wide(t, y.re))), 0);
 	return element(from_float(t, apply_float(op, to_float(t, x.re), to_float(t, y.re))), 0);
 }

@@ -1,8 +1,12 @@
 #include "element.h"
-#include "operands.h"
 
 #define TYPE MODE(0)
 
+struct Params {
+	i64 n;
+	Layout out, in;
+};
+
 KERNEL(Buffer<u8> out, Buffer<const u8> in) {
-	EACH(i, p.n) store(TYPE, out, position(p.a, i), load(TYPE, in, position(p.b, i)));
+	EACH(i, p.n) store(TYPE, out, position(p.out, i), load(TYPE, in, position(p.in, i)));
 }

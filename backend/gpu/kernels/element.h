@@ -29,6 +29,9 @@ INLINE Element element(u64 re, u64 im) {
 	return e;
 }
 
+// choose selects part by part, which keeps both elements in registers.
+INLINE Element choose(bool first, Element x, Element y) { return element(first ? x.re : y.re, first ? x.im : y.im); }
+
 INLINE bool has_nan(Type t, Element e) { return is_nan(part_of(t), e.re) || is_nan(part_of(t), e.im); }
 
 INLINE Element load(Type t, Buffer<const u8> data, i64 i) {

@@ -1,4 +1,4 @@
-#include "exact.h"
+#include "formula.h"
 #include "search.h"
 
 #define VALUE_TYPE MODE(3)
@@ -10,7 +10,7 @@ struct Params {
 	i64 tiles, tile_values, tiles_per_row;
 	Index index;
 	Rows rows, sorter;
-	Layout values;
+	Formula values;
 };
 
 enum { TOP_KEYS = TOP_BYTES / sizeof(Key) };
@@ -56,7 +56,7 @@ INLINE Target locate(Element v, bool right) {
 // A block takes a tile of values at a time. With a top, a tile lies within one row, and the top holds the
 // last level of the index, or if there is none, evenly spaced keys of that row. A value bisects the top,
 // reads one node of each other level, and bisects the window of the sequence that is left.
-KERNEL(Buffer<u32> out, Buffer<const u8> data, Buffer<const u8> values, Buffer<const u8> sorter, Buffer<const Node> index) {
+KERNEL(Buffer<u32> out, Buffer<const u8> data, Buffer<const u8> sorter, Buffer<const Node> index, FORMULA_BUFFERS) {
 	SHARED(Key, top, TOP_KEYS + TOP_KEYS / LANES);
 	i64 loaded = -1; // the row that the top is of
 
@@ -85,7 +85,7 @@ KERNEL(Buffer<u32> out, Buffer<const u8> data, Buffer<const u8> values, Buffer<c
 
 		for (i64 i = first + thread_id; i < end; i += THREADS) {
 			if (p.top == 0) r = row_of(p.rows, p.sorter, quotient(i, p.m));
-			Target t = locate(load(VALUE_TYPE, values, position(p.values, i)), p.right != 0);
+			Target t = locate(evaluate(p.values, FORMULA_INPUTS, i), p.right != 0);
 			Key threshold = t.right ? successor(t.key) : t.key;
 			if (before(threshold, t.key)) { // it has wrapped, since nothing comes after the value
 				out[i] = (u32)r.n;
