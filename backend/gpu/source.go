@@ -3,6 +3,7 @@ package gpu
 import (
 	"embed"
 	"fmt"
+	"math/bits"
 	"strings"
 
 	"example.com/ordo/backend"
@@ -59,6 +60,8 @@ func (v variant) source(caps Capabilities) string {
 	define("MAX_INPUTS", backend.MaxInputs)
 	define("MAX_TERMS", backend.MaxTerms)
 	define("MAX_STRIDES", maxStrides)
+	define("FOLD_BATCH", foldBatch)
+	define("FOLD_LEVELS", bits.Len(maxBatches))
 	define("MAX_LEVELS", maxLevels)
 	define("SECTOR_BYTES", sectorBytes)
 	define("TOP_BYTES", topBytes)

@@ -82,13 +82,18 @@ INLINE u64 from_wide(Type t, Wide x) { return from_float(t, x); }
 
 #include "complex.h"
 
+// extreme_key orders elements as Minimum or Maximum prefers them. NaNs tie for first, with a key that no float has.
+INLINE WideKey extreme_key(int op, Type t, Element e) {
+	WideKey k = wide_key(t, e, op == OP_Maximum);
+	u64 mask = has_nan(t, e) ? 0 : all_bits(part_of(t));
+	k.major &= mask;
+	k.minor &= mask;
+	return k;
+}
+
 // apply returns op of x and y, which are of type t. A unary op ignores y.
 INLINE Element apply(int op, Type t, Element x, Element y) {
-	if (op == OP_Minimum || op == OP_Maximum) {
-		bool descending = op == OP_Maximum;
-		bool second = has_nan(t, y) || before(wide_key(t, y, descending), wide_key(t, x, descending));
-		return choose(second && !has_nan(t, x), y, x);
-	}
+	if (op == OP_Minimum || op == OP_Maximum) return choose(before(extreme_key(op, t, y), extreme_key(op, t, x)), y, x);
 	if (is(t, KIND_COMPLEX)) {
 		Type part = part_of(t);
 		Complex z = apply_complex(op, complex_of(to_wide(part, x.re), to_wide(part, x.im)),
