@@ -10,15 +10,20 @@ import numpy as np
 from python_ref.dtypes import Array, DType, Kind, Number, kind, limits, part_type
 
 
-def round_to(x: int | float, dtype: DType) -> float:
+def round_to(x: int | float | Fraction, dtype: DType) -> float:
     """Round x once to a float dtype, to nearest even."""
-    if x == 0 or not math.isfinite(x):
+    if x == 0 or not -math.inf < x < math.inf:
         return float(x)
-    info = np.finfo(dtype)
-    exponent = x.bit_length() - 1 if isinstance(x, int) else math.frexp(x)[1] - 1
-    spacing = Fraction(2) ** (max(exponent, info.minexp) - info.nmant)
-    magnitude = round(abs(Fraction(x)) / spacing) * spacing
-    return math.copysign(math.inf if magnitude > float(info.max) else magnitude, x)
+    info, size = np.finfo(dtype), abs(Fraction(x))
+    spacing = Fraction(2) ** (max(_exponent(size), info.minexp) - info.nmant)
+    magnitude = round(size / spacing) * spacing
+    return math.copysign(math.inf if magnitude > float(info.max) else magnitude, -1 if x < 0 else 1)
+
+
+def _exponent(x: Fraction) -> int:
+    """The floor of the logarithm of x in base 2."""
+    guess = x.numerator.bit_length() - x.denominator.bit_length()
+    return guess if x >= Fraction(2) ** guess else guess - 1
 
 
 def to_integer(x: int | float, dtype: DType) -> int:

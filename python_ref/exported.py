@@ -35,10 +35,10 @@ class Function:
             _check_argument(argument, wanted)
 
         values = [*arguments, *self.constants]
-        for index, _, *operands in self.graph["steps"]:  # Every built-in primitive has one output.
+        for index, outputs, *operands in self.graph["steps"]:
             primitive = self.graph["primitives"][index]
             result = PRIMITIVES[primitive["name"]](primitive["fields"], *(values[i] for i in operands))
-            values.append(np.asarray(result))
+            values.extend(map(np.asarray, result if outputs > 1 else [result]))
         return [values[i] for i in self.graph["outputs"]]
 
 

@@ -2,13 +2,14 @@
 
 import itertools
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from python_ref import dtypes
 from python_ref.cast import numbers
 from python_ref.dtypes import Array, Number
-from python_ref.errors import numpy_shape_rules
+from python_ref.errors import ArgumentError, ShapeError, numpy_shape_rules
 
 type Key = tuple[bool, bool, int | float, int | float]
 
@@ -26,10 +27,19 @@ def keys(a: Array, descending: bool = False) -> list[Key]:
 
 
 def arg_sort(a: Array, axis: int, *, descending: bool = False) -> Array:
-    rows = _axis_last(a, axis)
-    out = np.empty(rows.shape, dtypes.UINT32)
-    for at in np.ndindex(rows.shape[:-1]):
-        row = keys(rows[at], descending)
+    return lex_sort([a], axis, descending=descending)
+
+
+def lex_sort(arrays: Sequence[Array], axis: int, *, descending: bool = False) -> Array:
+    """The last array decides, the one before it breaks its ties, and so on."""
+    if not arrays:
+        raise ArgumentError("no keys")
+    if len({a.shape for a in arrays}) > 1:
+        raise ShapeError("the keys' shapes differ")
+    columns = [_axis_last(a, axis) for a in reversed(arrays)]
+    out = np.empty(columns[0].shape, dtypes.UINT32)
+    for at in np.ndindex(out.shape[:-1]):
+        row = list(zip(*(keys(column[at], descending) for column in columns), strict=True))
         out[at] = sorted(range(len(row)), key=row.__getitem__)
     return np.moveaxis(out, -1, axis)
 

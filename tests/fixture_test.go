@@ -32,7 +32,18 @@ var fixtures embed.FS
 // fixtureFuncs maps the reference's names to the functions that it specifies.
 var fixtureFuncs = map[string]any{
 	"search_sorted": ops.SearchSorted, "sorter": ops.Sorter,
-	"sort": ops.Sort, "arg_sort": ops.ArgSort, "is_sorted": ops.IsSorted,
+	"sort": ops.Sort, "arg_sort": ops.ArgSort, "is_sorted": ops.IsSorted, "lex_sort": ops.LexSort,
+	"partition": ops.Partition, "arg_partition": ops.ArgPartition, "top_k": ops.TopK, "nth": ops.Nth,
+	"partial_sort": ops.PartialSort, "arg_partial_sort": ops.ArgPartialSort,
+
+	"sum_of": ops.Sum, "prod_of": ops.Prod, "min_of": ops.Min, "max_of": ops.Max, "mean": ops.Mean,
+	"count": ops.Count, "any_of": ops.Any, "all_of": ops.All, "arg_min": ops.ArgMin, "arg_max": ops.ArgMax,
+	"min_with_index": ops.MinWithIndex, "max_with_index": ops.MaxWithIndex,
+	"cum_sum": ops.CumSum, "cum_prod": ops.CumProd, "cum_min": ops.CumMin, "cum_max": ops.CumMax,
+	"reduce_with": ops.Reduce, "scan_with": ops.Scan, "axis": ops.Axis, "init": ops.Init,
+
+	"non_zero": ops.NonZero, "arg_where": ops.ArgWhere, "filter_by": ops.Filter, "size": ops.Size, "fill": ops.Fill,
+	"scatter": ops.Scatter, "scatter_add": ops.ScatterAdd, "scatter_min": ops.ScatterMin, "scatter_max": ops.ScatterMax,
 
 	"add": ops.Add, "subtract": ops.Subtract, "multiply": ops.Multiply, "divide": ops.Divide,
 	"floor_divide": ops.FloorDivide, "remainder": ops.Remainder,
@@ -52,10 +63,18 @@ var fixtureFuncs = map[string]any{
 	"broadcast_to": ops.BroadcastTo, "expand_dims": ops.ExpandDims, "squeeze": ops.Squeeze,
 	"take": ops.Take, "take_along_axis": ops.TakeAlongAxis, "concatenate": ops.Concatenate, "stack": ops.Stack,
 
-	"list": func(arrays ...*array.Array) []*array.Array { return arrays },
+	"list":   func(arrays ...*array.Array) []*array.Array { return arrays },
+	"output": func(results []any, i int) any { return results[i] },
 }
 
-var fixtureWords = map[string]any{"left": ops.Left, "right": ops.Right, "descending": ops.Descending}
+var fixtureWords = map[string]any{
+	"left": ops.Left, "right": ops.Right, "descending": ops.Descending, "end": ops.End,
+	"keep_dims": ops.KeepDims, "exclusive": ops.Exclusive, "reverse": ops.Reverse, "clamp": ops.Clamp,
+
+	"latest": func(x, y *array.Array) *array.Array { return ops.Where(y, y, x) },
+	"plus":   func(x, y *array.Array) *array.Array { return ops.Add(x, y) },
+	"below":  func(x, y *array.Array) *array.Array { return ops.Less(x, y) },
+}
 
 var fixtureSentinels = map[string]error{
 	"ErrShape": backend.ErrShape, "ErrDType": backend.ErrDType, "ErrValue": backend.ErrValue, "ErrIndex": backend.ErrIndex,
@@ -145,6 +164,7 @@ var fixtureArithmetic = map[string]bool{
 	"add": true, "subtract": true, "multiply": true, "divide": true, "floor_divide": true, "remainder": true,
 	"negative": true, "absolute": true, "floor": true, "ceil": true, "sqrt": true, "exp": true, "log": true,
 	"minimum": false, "maximum": false, "clip": false,
+	"sum_of": false, "prod_of": false, "mean": false, "cum_sum": false, "cum_prod": false, "scatter_add": false,
 }
 
 // excuseSubnormals returns result, with want's elements wherever one of those,
@@ -164,7 +184,7 @@ func (p fixturePlayer) excuseSubnormals(args []any, result, want *array.Array) *
 	return result
 }
 
-// call applies the function that expr[0] names to the rest of expr.
+// call applies the function that expr[0] names to the rest of expr. Two results come as a slice.
 func (p fixturePlayer) call(expr []any) any {
 	f, ok := fixtureFuncs[expr[0].(string)]
 	if !ok {
@@ -178,7 +198,11 @@ func (p fixturePlayer) call(expr []any) any {
 			args[i] = reflect.ValueOf(p.value(arg))
 		}
 	}
-	return reflect.ValueOf(f).Call(args)[0].Interface()
+	results := reflect.ValueOf(f).Call(args)
+	if len(results) == 2 {
+		return []any{results[0].Interface(), results[1].Interface()}
+	}
+	return results[0].Interface()
 }
 
 // value is the Go value of one argument, placed on the device if it is an array.

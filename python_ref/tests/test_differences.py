@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from support import array, assert_same, mlx, mlx_type
 
-from python_ref import arithmetic, compare, create, gather, logic, order
+from python_ref import arithmetic, compare, create, gather, logic, masks, order, rank, reduce, scan, scatter
 from python_ref.cast import as_type
 from python_ref.dtypes import (
     BFLOAT16,
@@ -27,7 +27,7 @@ from python_ref.dtypes import (
     UINT64,
     promote,
 )
-from python_ref.errors import ArgumentError, DTypeError, OutOfRangeError
+from python_ref.errors import ArgumentError, DTypeError, OutOfRangeError, ShapeError
 from python_ref.search import Side, search_sorted
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -246,3 +246,100 @@ def test_take_checks_every_index():
     with pytest.raises(OutOfRangeError):
         gather.take(np.zeros((0, 3)), array(INT8, 3), 1)
     assert np.take(np.zeros((0, 3)), array(INT8, 3), 1).shape == (0, 1)
+
+
+def test_partition_keeps_each_group_in_order():
+    a = array(INT32, 5, 9, 1, 7, 3, 2)
+    assert rank.partition(a, 3, 0).tolist() == [1, 3, 2, 5, 9, 7]
+    assert np.partition(a, 3).tolist() != [1, 3, 2, 5, 9, 7]  # Its order depends on the CPU.
+    assert mlx(mx.partition, a, 3).tolist() != [1, 3, 2, 5, 9, 7]
+
+
+def test_top_k_takes_the_first_of_equals_and_nans_last():
+    ties = array(INT32, 6, 6, 1, 6, 6, 6)
+    assert rank.top_k(ties, 2, 0)[1].tolist() == [0, 1]
+    assert sorted(mlx(mx.argpartition, ties, -2)[-2:]) == [4, 5]
+    a = array(FLOAT32, 7, nan, 9)
+    assert rank.top_k(a, 2, 0)[0].tolist() == [9, 7]
+    assert_same(np.sort(mlx(mx.topk, a, 2)), array(FLOAT32, 9, nan))
+
+
+def test_accuracy_does_not_depend_on_the_axis():
+    """Along an outer axis NumPy adds one row at a time, so a sum of ones stalls where the type's steps are 2."""
+    a = np.ones((3000, 2), FLOAT16)
+    assert reduce.sum_of(a, axis=(0,)).tolist() == [3000, 3000]
+    assert np.sum(a, 0).tolist() == [2048, 2048]
+
+    a = np.ones((2**10, 2), FLOAT32)
+    a[0] = 2**24
+    assert reduce.sum_of(a, axis=(0,)).tolist() == [2**24 + 2**10] * 2
+    assert np.sum(a, 0).tolist() == [2**24] * 2
+
+
+def test_half_floats_accumulate_in_a_wider_type():
+    ones, zero = np.ones(3000, FLOAT16), array(FLOAT16, 0)
+    assert scan.cum_sum(ones[:4], 0, init=2048).tolist() == [2048, 2050, 2052, 2052]
+    assert reduce.sum_of(ones) == 3000
+    assert np.cumsum(ones)[-1] == mlx(mx.cumsum, ones)[-1] == 2048
+
+    indices = np.zeros(3000, INT32)
+    assert scatter.scatter_add(zero, indices, ones, 0) == 3000
+    assert mlx(lambda a, i, x: a.at[i].add(x), zero, indices, ones) == 2048
+    np.add.at(zero, indices, ones)
+    assert zero == 2048
+
+
+def test_integer_totals_are_64_bits_wide():
+    a = array(INT32, 2**31 - 1, 1)
+    assert reduce.sum_of(a) == scan.cum_sum(a, 0)[-1] == 2**31
+    assert mlx(mx.sum, a) == mlx(mx.cumsum, a)[-1] == -(2**31)
+    assert reduce.mean(a).dtype == FLOAT64
+    assert mlx(mx.mean, a).dtype == FLOAT32
+
+
+def test_init_promotes_and_may_be_an_array():
+    a = array(INT8, 1, 2)
+    assert reduce.sum_of(a, init=0.5) == 3.5
+    assert np.sum(a, initial=0.5) == 3
+    assert reduce.max_of(a[None], axis=(0,), init=a[::-1]).tolist() == [2, 2]
+    with pytest.raises(ValueError, match="sequence"):
+        np.max(a[None], 0, initial=a[::-1])
+
+
+def test_first_extreme_wins_in_a_scan():
+    a = array(FLOAT32, 0.0, -0.0)
+    assert_same(scan.cum_max(a, 0), array(FLOAT32, 0.0, 0.0))
+    assert_same(mlx(mx.cummax, a), a)
+
+
+def test_position_over_several_axes():
+    a = np.array([[[1, 5], [9, 2]]])
+    assert reduce.arg_max(a, axis=(1, 2)).tolist() == [2]
+    with pytest.raises(TypeError):
+        np.argmax(a, (1, 2))
+    with pytest.raises(TypeError):
+        mlx(mx.argmax, a, (1, 2))
+
+
+def test_non_zero_gives_row_major_positions():
+    mask = np.eye(2, dtype=BOOL)
+    assert masks.non_zero(mask).tolist() == [0, 3]
+    assert np.array(np.nonzero(mask)).tolist() == [[0, 1], [0, 1]]
+
+
+def test_mask_must_cover_one_axis_or_all():
+    a, mask = np.zeros((2, 2, 3)), np.eye(2, dtype=BOOL)
+    with pytest.raises(ShapeError):
+        masks.filter_by(a, mask)
+    assert a[mask].shape == (2, 3)
+    with pytest.raises(ShapeError):
+        masks.filter_by(a, TRUE)
+    assert np.compress(TRUE, a, 0).shape == (1, 2, 3)
+
+
+def test_scatter_promotes():
+    a, index, half = array(INT32, 1), array(INT32, 0), array(FLOAT32, 0.5)
+    assert scatter.scatter_add(a, index, half, 0) == 1.5
+    assert mlx(lambda a, i, x: a.at[i].add(x), a, index, half) == 1
+    np.add.at(a, index, half)
+    assert a == 1

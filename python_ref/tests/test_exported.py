@@ -1,15 +1,18 @@
-"""The golden function, read by the safetensors package and run by the reference."""
+"""Functions that Ordo saved, read by the safetensors package and run by the reference."""
 
 import json
+import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
+import safetensors.numpy
+from support import assert_same
 
 from python_ref.dtypes import COMPLEXES
 from python_ref.errors import ArgumentError, DTypeError, ShapeError
 from python_ref.exported import FileError, load
-from python_ref.primitives import DTYPES
+from python_ref.primitives import DTYPES, PRIMITIVES
 
 GOLDEN = Path(__file__).parents[2] / "export" / "testdata" / "v1.safetensors"
 WANT = json.loads(GOLDEN.with_suffix(".json").read_text())
@@ -24,6 +27,30 @@ def test_golden_function():
         flat = got.ravel()
         values = flat.astype(np.complex128).view(np.float64) if got.dtype in COMPLEXES else flat.astype(np.float64)
         np.testing.assert_allclose(values, want["values"], rtol=1e-6, err_msg=want["what"])
+
+
+@pytest.fixture(scope="module")
+def traced(tmp_path_factory):
+    """A function that Ordo has just saved, and the arrays of a call that Ordo made."""
+    directory = tmp_path_factory.mktemp("traced")
+    subprocess.run(["go", "run", "./testdata/traced", directory], cwd=Path(__file__).parent, check=True)
+    return load(directory / "function.safetensors"), safetensors.numpy.load_file(directory / "call.safetensors")
+
+
+def test_traced_function(traced):
+    function, call = traced
+    results = function(call["x"], call["m"])
+    assert len(results) == len(call) - 2
+    for i, got in enumerate(results):
+        assert_same(got, call[str(i)])
+    with pytest.raises(ArgumentError, match="x is negative"):
+        function(-call["x"], call["m"])
+
+
+def test_every_primitive_is_defined_and_run(traced):
+    function, _ = traced
+    run = {primitive["name"] for f in (function, load(GOLDEN)) for primitive in f.graph["primitives"]}
+    assert set(function.metadata["primitives"].split()) == PRIMITIVES.keys() == run
 
 
 def test_arguments_are_checked():

@@ -4,7 +4,7 @@ import inspect
 
 import pytest
 
-from python_ref import arithmetic, compare, create, logic, views
+from python_ref import arithmetic, associative, compare, create, logic, masks, rank, reduce, scan, scatter, views
 from python_ref.fixtures.__main__ import DIRECTORY, render
 
 
@@ -19,9 +19,11 @@ def test_committed_files_are_current(files):
     assert not stale, "run python -m python_ref.fixtures"
 
 
-@pytest.mark.parametrize("module", [arithmetic, compare, create, logic, views])
+@pytest.mark.parametrize(
+    "module", [arithmetic, associative, compare, create, logic, masks, rank, reduce, scan, scatter, views]
+)
 def test_every_op_has_a_case(files, module):
     text = "".join(files.values())
     for name, op in inspect.getmembers(module, inspect.isfunction):
         if op.__module__ == module.__name__ and not name.startswith("_"):
-            assert f'"call":["{name}"' in text
+            assert f'["{name}"' in text

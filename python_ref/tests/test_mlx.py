@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from support import MLX_TYPES, assert_close, assert_same, mlx, mlx_type, ordinary, sample
 
-from python_ref import arithmetic, cast, compare, dtypes, logic, order
+from python_ref import arithmetic, cast, compare, dtypes, logic, order, rank, reduce, scan, scatter
 from python_ref.edges import edges
 from python_ref.errors import ArgumentError
 from python_ref.search import Side, search_sorted
@@ -142,3 +142,50 @@ def test_integer_scalar_that_does_not_fit(dtype, scalar):
         arithmetic.add(a, scalar)
     with pytest.raises(ValueError, match=str(scalar)):
         mlx(operator.add, a, scalar)
+
+
+@each_dtype
+def test_reductions(dtype):
+    a = (sample if dtype in dtypes.REALS else ordinary)(dtype, 60).reshape(3, 4, 5)
+    for axis in (None, (1,), (2, 0)):
+        for op, mlxs in (
+            (reduce.min_of, mx.min),
+            (reduce.max_of, mx.max),
+            (reduce.any_of, mx.any),
+            (reduce.all_of, mx.all),
+        ):
+            np.testing.assert_equal(cast.numbers(op(a, axis=axis)), cast.numbers(mlx(mlxs, a, axis)))
+        assert reduce.count(a, axis=axis).tolist() == mlx(mx.count_nonzero, a, axis).tolist()
+    assert_same(reduce.arg_min(a, axis=(1,)), mlx(mx.argmin, a, 1))
+    assert_same(reduce.arg_max(a), mlx(mx.argmax, a))
+
+
+@pytest.mark.parametrize("dtype", [dtypes.INT64, dtypes.UINT64, *dtypes.FLOATS], ids=str)
+def test_totals_and_scans(dtype):
+    """No step of a sum or a product of these rounds."""
+    a = np.array([[2, 1, 3, 2], [1, 4, 1, 2]], dtype)
+    assert_same(reduce.sum_of(a, axis=(0,), keep_dims=True), mlx(mx.sum, a, 0, keepdims=True))
+    assert_same(reduce.prod_of(a), mlx(mx.prod, a))
+    if dtype in dtypes.FLOATS:
+        assert_same(reduce.mean(a, axis=(1,)), mlx(mx.mean, a, 1))
+    for op in (scan.cum_sum, scan.cum_prod, scan.cum_min, scan.cum_max):
+        for axis, exclusive, reverse in itertools.product((0, 1), (False, True), (False, True)):
+            want = mlx(getattr(mx, op.__name__.replace("_", "")), a, axis, inclusive=not exclusive, reverse=reverse)
+            assert_same(op(a, axis, exclusive=exclusive, reverse=reverse), want)
+
+
+@each_dtype
+def test_ranks(dtype):
+    a = ordinary(dtype, 120).reshape(3, 40)
+    assert_same(rank.partition(a, 9, 1)[:, 9], mlx(mx.partition, a, 9, 1)[:, 9])
+    assert_same(rank.arg_partition(a, 9, 1)[:, 9], mlx(mx.argpartition, a, 9, 1)[:, 9])
+    assert_same(rank.top_k(a, 5, 1)[0], order.sort(mlx(mx.topk, a, 5, 1), 1, descending=True))
+
+
+@pytest.mark.parametrize(
+    ("op", "name"), [(scatter.scatter_add, "add"), (scatter.scatter_min, "minimum"), (scatter.scatter_max, "maximum")]
+)
+def test_scatters(op, name):
+    a, updates = ordinary(dtypes.INT8, 5), ordinary(dtypes.INT8, 6, seed=1)
+    indices = np.array([1, -1, 1, 4, 1, 0], np.int32)
+    assert_same(op(a, indices, updates, 0), mlx(lambda a, i, x: getattr(a.at[i], name)(x), a, indices, updates))
