@@ -27,7 +27,7 @@ func (g *Context) Compute(out backend.View, f *backend.Formula) error {
 		out     Layout
 		formula Formula
 	}{n: int64(out.Size()), out: NewLayout(out.Layout)}
-	call := Call{computeKernel, g.Blocks(out.Size()), []int{TypeMode(out.DType)}, []Region{Whole(out)}}
+	call := Call{computeKernel, g.Blocks(out.Size()), []int{TypeMode(out.DType), flag(out.IsRowMajor())}, []Region{Whole(out)}}
 	if err := g.Bind(&call, &p.formula, backend.View{DType: out.DType, Layout: backend.Layout{Shape: out.Shape}, Formula: f}); err != nil {
 		return err
 	}

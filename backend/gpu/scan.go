@@ -17,7 +17,8 @@ const (
 type scanParams struct {
 	tiling         tiling
 	nodes, spacing int64
-	out, init      Layout
+	out            rows
+	init           Layout
 	formula        Formula
 }
 
@@ -27,7 +28,7 @@ func (g *Context) Scan(out, in backend.View, s backend.Scan) error {
 	shape := foldShape{backend.Size(in.Shape[:s.Axis]), in.Shape[s.Axis], backend.Size(in.Shape[s.Axis+1:])}
 	t := g.scanTiling(shape)
 	nodes := foldShape{shape.outer, int(t.segments) - 1, shape.inner}
-	p := &scanParams{nodes: int64(nodes.n), out: NewLayout(out.Layout)}
+	p := &scanParams{nodes: int64(nodes.n), out: rowsOf(out.Layout, s.Axis)}
 
 	var (
 		tree Region

@@ -1,6 +1,7 @@
 #include "formula.h"
 
 #define TYPE MODE(0)
+#define PACKED (MODE(1) != 0) // whether out is row-major
 
 struct Params {
 	i64 n;
@@ -9,5 +10,5 @@ struct Params {
 };
 
 KERNEL(Buffer<u8> out, FORMULA_BUFFERS) {
-	EACH(i, p.n) store(TYPE, out, position(p.out, i), evaluate(p.formula, FORMULA_INPUTS, i));
+	EACH(i, p.n) store(TYPE, out, PACKED ? p.out.offset + i : position(p.out, i), evaluate(p.formula, FORMULA_INPUTS, i));
 }

@@ -57,14 +57,19 @@ INLINE Partial fold_batch(CONSTANT Params& p, Inputs in, Place at, u32 j) {
 	return x[0];
 }
 
-// fold_share folds all of a thread's batches, in pairs too. For each bit that is set in the number done so
-// far, pending holds the fold of that many.
+// fold_share folds all of a thread's batches. If that rounds, they go in pairs too: for each bit that is set
+// in the number done so far, pending holds the fold of that many.
 INLINE Partial fold_share(CONSTANT Params& p, Inputs in, Place at) {
 	Partial pending[FOLD_LEVELS], total = partial(element(0, 0), ABSENT);
 	u32 done = 0;
-	for (u32 j = at.member; at.live && j < at.count; j += FOLD_BATCH * (u32)p.tiling.team, done++) {
+	for (u32 j = at.member; at.live && j < at.count; j += FOLD_BATCH * (u32)p.tiling.team) {
 		Partial x = fold_batch(p, in, at, j);
+		if (EXTREME || !is(ACCUMULATOR, KIND_FLOAT | KIND_COMPLEX)) {
+			total = join(x, total);
+			continue;
+		}
 		u32 lowest_clear = ~done & (done + 1);
+		done++;
 		UNROLL for (int level = 0; level < FOLD_LEVELS; level++) {
 			if (lowest_clear >> level > 1) x = join(pending[level], x);
 			if (lowest_clear >> level == 1) pending[level] = x;

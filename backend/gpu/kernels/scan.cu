@@ -3,11 +3,12 @@
 // not negative never decrease.
 //
 // The totals are kept as Fenwick trees: node i is the total of the last b items up to item i, where b is the
-// lowest set bit of i + 1. The halves to the left of item i are node i - 1, and those that clearing each bit
-// of i in turn gives. One tree, in shared memory, is over the batches of a segment. Another, in a buffer, is
-// over all the segments of a row but the last.
+// lowest set bit of i + 1. So the nearest half to the left of item i is node i - 1, and clearing the lowest
+// set bit of i leads to the next. One tree, in shared memory, is over the batches of a segment. Another, in
+// a buffer, is over all the segments of a row but the last.
 
 #include "fold.h"
+#include "rows.h"
 
 #define IN MODE(1)
 #define ACCUMULATOR MODE(2)
@@ -21,7 +22,8 @@ struct Params {
 	Tiling tiling;
 	i64 nodes;   // in the tree of each row
 	i64 spacing; // between those that STAGE_NODES works on
-	Layout out, init;
+	Rows out;
+	Layout init;
 	Formula formula;
 };
 
@@ -133,13 +135,14 @@ KERNEL(Buffer<u8> out, Buffer<u8> tree, Buffer<const u8> init, FORMULA_BUFFERS) 
 		}
 
 		x = regroup(p.tiling, at, thread_id, slots, x, true);
+		i64 start = position(p.out, at.row, at.first);
 		UNROLL for (u32 k = 0; k < FOLD_BATCH; k++) {
 			u32 j = at.member + k * team;
 			if (!at.live || j >= at.count) continue;
 			if (STAGE == STAGE_NODES) {
 				store(ACCUMULATOR, tree, node_of(p, at, at.first + j), x.at[k]);
 			} else {
-				store(OUT, out, position(p.out, index_of(p.tiling, at, p.tiling.n, at.first + j)), convert(OUT, ACCUMULATOR, x.at[k]));
+				store(OUT, out, start + j * p.out.stride, convert(OUT, ACCUMULATOR, x.at[k]));
 			}
 		}
 	}
