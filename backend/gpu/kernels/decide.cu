@@ -16,7 +16,7 @@ KERNEL(Buffer<u8> out, FORMULA_BUFFERS) {
 		for (u32 j = at.member; at.live && j < at.count && out[at.row] != DECISIVE;) {
 			bool settled = false;
 			UNROLL for (int k = 0; k < FOLD_BATCH; k++, j += (u32)p.tiling.team) {
-				settled |= evaluate(p.formula, FORMULA_INPUTS, index_of(p.tiling, at, p.tiling.n, within(at, j))).re == DECISIVE;
+				settled |= evaluate(p.formula, FORMULA_INPUTS, input_of(p.tiling, at, j)).re == DECISIVE;
 			}
 			if (settled) out[at.row] = DECISIVE;
 		}

@@ -37,6 +37,9 @@ INLINE Place place_of(CONSTANT Tiling& t, i64 tile, u32 me) {
 // index_of returns the row-major index of element j of a thread's row, in an array whose rows have n.
 INLINE i64 index_of(CONSTANT Tiling& t, Place at, i64 n, i64 j) { return (at.outer * n + j) * t.inner + at.column; }
 
-// within returns element j of a thread's segment, or the last if j is past it. Reading that, and not
-// branching, lets a thread have a whole batch of loads in flight.
-INLINE i64 within(Place at, u32 j) { return at.first + lesser(j, at.count - 1); }
+// within returns j, or if that is past a thread's segment, its last element. Reading that as padding, and
+// not branching, lets a thread have a whole batch of loads in flight.
+INLINE u32 within(Place at, u32 j) { return lesser(j, at.count - 1); }
+
+// input_of returns the index in the input of that element. Only its second term differs within a tile.
+INLINE i64 input_of(CONSTANT Tiling& t, Place at, u32 j) { return index_of(t, at, t.n, at.first) + within(at, j) * t.inner; }

@@ -23,7 +23,7 @@ struct Params {
 struct Partial {
 	Element value;
 	WideKey key; // of an extreme
-	u32 j;       // where in the segment an extreme is, or ABSENT if there are no elements
+	u32 j;       // where in the segment an extreme is, or ABSENT for padding
 };
 
 INLINE Partial partial(Element value, u32 j) {
@@ -31,22 +31,24 @@ INLINE Partial partial(Element value, u32 j) {
 	return x;
 }
 
-// join folds y into x, which is absent only if y is. The elements of the two may be interleaved.
+// join folds a later y into x. Padding is a copy of an element, which an extreme is free to take in.
 INLINE Partial join(Partial x, Partial y) {
-	if (y.j == ABSENT) return x;
-	if (!EXTREME) {
-		x.value = apply(OP, ACCUMULATOR, x.value, y.value);
-	} else if (y.j < x.j ? !before(x.key, y.key) : before(y.key, x.key)) {
-		x = y;
-	}
+	if (EXTREME) return before(y.key, x.key) ? y : x;
+	if (y.j != ABSENT) x.value = apply(OP, ACCUMULATOR, x.value, y.value);
 	return x;
+}
+
+// gather is join for the folds of two members of a team, whose elements are interleaved.
+INLINE Partial gather(Partial x, Partial y) {
+	if (y.j == ABSENT) return x;
+	return EXTREME && y.j < x.j ? join(y, x) : join(x, y);
 }
 
 // fold_batch folds the FOLD_BATCH elements that a thread takes from j on, in pairs.
 INLINE Partial fold_batch(CONSTANT Params& p, Inputs in, Place at, u32 j) {
 	Partial x[FOLD_BATCH];
 	UNROLL for (int k = 0; k < FOLD_BATCH; k++, j += (u32)p.tiling.team) {
-		Element e = evaluate(p.formula, in, index_of(p.tiling, at, p.tiling.n, within(at, j)));
+		Element e = evaluate(p.formula, in, input_of(p.tiling, at, j));
 		x[k] = partial(convert(ACCUMULATOR, IN, e), j < at.count ? j : ABSENT);
 	}
 	UNROLL for (int width = 1; width < FOLD_BATCH; width *= 2) {
@@ -65,7 +67,8 @@ INLINE Partial fold_share(CONSTANT Params& p, Inputs in, Place at) {
 	for (u32 j = at.member; at.live && j < at.count; j += FOLD_BATCH * (u32)p.tiling.team) {
 		Partial x = fold_batch(p, in, at, j);
 		if (EXTREME || !is(ACCUMULATOR, KIND_FLOAT | KIND_COMPLEX)) {
-			total = join(x, total);
+			if (j != at.member) x = join(total, x);
+			total = x;
 			continue;
 		}
 		u32 lowest_clear = ~done & (done + 1);
@@ -102,7 +105,7 @@ KERNEL(Buffer<u8> out, Buffer<u32> positions, Buffer<const u32> earlier, Buffer<
 			}
 			barrier();
 			u32 other = thread_id + left * (u32)p.tiling.step;
-			if (at.member < left) x = join(x, partial(values[other], js[other]));
+			if (at.member < left) x = gather(x, partial(values[other], js[other]));
 		}
 		barrier();
 		if (!at.live || at.member != 0) continue;

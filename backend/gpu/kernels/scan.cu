@@ -100,11 +100,11 @@ KERNEL(Buffer<u8> out, Buffer<u8> tree, Buffer<const u8> init, FORMULA_BUFFERS) 
 		Batch x = {};
 		if (at.live) {
 			UNROLL for (u32 k = 0; k < FOLD_BATCH; k++) {
-				i64 j = within(at, at.member + k * team);
+				u32 j = at.member + k * team;
 				if (STAGE == STAGE_NODES) {
-					x.at[k] = load(ACCUMULATOR, view_as<const u8>(tree), node_of(p, at, j));
+					x.at[k] = load(ACCUMULATOR, view_as<const u8>(tree), node_of(p, at, at.first + within(at, j)));
 				} else {
-					x.at[k] = convert(ACCUMULATOR, IN, evaluate(p.formula, FORMULA_INPUTS, index_of(p.tiling, at, p.tiling.n, j)));
+					x.at[k] = convert(ACCUMULATOR, IN, evaluate(p.formula, FORMULA_INPUTS, input_of(p.tiling, at, j)));
 				}
 			}
 		}
