@@ -12,6 +12,7 @@
 | `measure`  | Interleaves the contestants of one cell. It names no op.    |
 | `results`  | A cell's figures, and the targets that they are held to.    |
 | `search`   | The workloads of SearchSorted, and the loop over its cells. |
+| `ops`      | Every other op: a table of them, and their workloads.       |
 | `report`   | Progress lines, the Markdown summary and JSON.              |
 | `plot`     | The figure that the docs show.                              |
 | `gpu`      | The benchmark on a GPU, which shares the modules above.     |

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -20,24 +21,31 @@ def describe() -> dict[str, str]:
     return {"Tier": tier, "Go": version.removeprefix("go")}
 
 
+def start(package: str, flags: Sequence[str], *, cores: int, portable: bool) -> process.Process:
+    """Starts a worker on some of the cores, and on Ordo's best tier or its portable one."""
+    settings = {"GOMAXPROCS": str(cores)} | ({"GODEBUG": _PORTABLE} if portable else {})
+    program = process.build(package)
+    # A child inherits the affinity of the thread that starts it.
+    own_cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, CORES[:cores])
+    try:
+        worker = process.Process(program, flags, settings)
+    finally:
+        os.sched_setaffinity(0, own_cores)
+    tier = worker.greeting["Tier"]
+    if portable and tier != "portable":
+        worker.close()
+        raise process.WorkerError(f"GODEBUG={_PORTABLE} left Ordo on the {tier} tier")
+    return worker
+
+
 class GoWorker:
     """A fresh Go process with one sequence on its heap, and the garbage collector at its defaults."""
 
     def __init__(self, sequence: Array, *, cores: int = 1, portable: bool = False) -> None:
-        settings = {"GOMAXPROCS": str(cores)} | ({"GODEBUG": _PORTABLE} if portable else {})
-        program, flags = process.build("worker"), [f"-dtype={sequence.dtype}", f"-n={len(sequence)}"]
         process.write(sequence)
-        # A child inherits the affinity of the thread that starts it.
-        own_cores = os.sched_getaffinity(0)
-        os.sched_setaffinity(0, CORES[:cores])
-        try:
-            self._process = process.Process(program, flags, settings)
-        finally:
-            os.sched_setaffinity(0, own_cores)
-        tier = self._process.greeting["Tier"]
-        if portable and tier != "portable":
-            self.close()
-            raise process.WorkerError(f"GODEBUG={_PORTABLE} left Ordo on the {tier} tier")
+        flags = [f"-dtype={sequence.dtype}", f"-n={len(sequence)}"]
+        self._process = start("worker", flags, cores=cores, portable=portable)
 
     def run(self, call: Call, batch: Array) -> Run:
         """Implements Library.run."""

@@ -3,7 +3,7 @@
 import math
 import statistics
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -18,8 +18,6 @@ type Timer = Callable[[str], float]
 
 # A trial screens the rivals on at most this many values, since the slowest would otherwise fill the whole run.
 TRIAL_VALUES = 100_000
-# A rival sits out while its best figure is this many times the median of the fastest rival.
-DROP_FACTOR = 2
 # A repeat makes enough calls, up to MAX_CALLS, to last this long for the fastest contestant. Otherwise a short
 # call would mostly measure the switch from the previous contestant.
 REPEAT_SECONDS = 500e-6
@@ -34,6 +32,13 @@ class Effort:
 
     repeats: int
     seconds: float = 0.12
+    budget: float = math.inf  # a slow op makes fewer repeats than the least, rather than spend more seconds on them
+    drop_factor: float = 2  # a rival sits out while its best figure is this many times the fastest rival's median
+
+    @property
+    def cursory(self) -> bool:
+        """Whether only the answers matter, as in a smoke run."""
+        return not self.seconds
 
 
 class WrongAnswerError(Exception):
@@ -85,8 +90,24 @@ def measure(runners: Mapping[str, Runner], subject: str, inputs: Inputs, effort:
     return timings
 
 
-def interleave(timings: Mapping[str, Timing], subject: str, effort: Effort, start_repeat: Callable[[], Timer]) -> None:
-    """Adds repeats to timings that have had their trial. The contestants take turns, in alternating order."""
+def interleave(
+    timings: Mapping[str, Timing],
+    subject: str,
+    effort: Effort,
+    start_repeat: Callable[[], Timer],
+    fields: Sequence[Collection[str]] = (),
+) -> None:
+    """Adds repeats to timings that have had their trial. The contestants take turns, in alternating order.
+
+    A rival takes part while it could be the fastest in one of its fields. By default, all are in one.
+    """
+    fields = fields or [timings.keys() - {subject}]
+
+    def in_contention(rival: str, among: Collection[str]) -> bool:
+        medians = [timings[name].ns for name in among if timings[name].repeats]
+        best = min(timings[rival].repeats, default=timings[rival].trial)
+        return rival in among and best <= effort.drop_factor * min(medians, default=math.inf)
+
     order = sorted(timings, key=lambda name: timings[name].trial)
     deadline = time.monotonic() + effort.seconds
     for done in range(max(effort.repeats, MAX_REPEATS)):
@@ -94,15 +115,9 @@ def interleave(timings: Mapping[str, Timing], subject: str, effort: Effort, star
             break
         timer = start_repeat()
         for name in order:
-            if name == subject or _in_contention(name, subject, timings):
+            if name == subject or any(in_contention(name, among) for among in fields):
                 timings[name].repeats.append(timer(name))
         order.reverse()
-
-
-def _in_contention(rival: str, subject: str, timings: Mapping[str, Timing]) -> bool:
-    medians = [timing.ns for name, timing in timings.items() if name != subject and timing.repeats]
-    best = min(timings[rival].repeats, default=timings[rival].trial)
-    return best <= DROP_FACTOR * min(medians, default=math.inf)
 
 
 class Round:

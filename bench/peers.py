@@ -1,18 +1,16 @@
 """The Python peers, each on one thread and called in its fastest form."""
 
 import functools
+import gc
 import os
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
+from importlib import import_module
 from importlib.metadata import version
 from typing import Any
 
-import jax
-import jax.numpy as jnp
-import mlx.core as mx
 import numpy as np
-import torch
 
 from bench.data import Array
 from bench.library import Call, Run, Side
@@ -27,15 +25,44 @@ JAX_SHORT_SEQUENCE = 32
 _fastest_form: dict[Hashable, int] = {}
 
 
-def configure() -> None:
-    """Puts every peer on one CPU thread, with 64-bit types. Call it before any peer computes."""
+def _on_first_use(load: Callable[[], Any]) -> Callable[[], Any]:
+    """Puts off an import, which takes seconds, until a cell needs it."""
+
+    @functools.cache
+    def module() -> Any:
+        loaded = load()
+        gc.freeze()  # so that Python's collector does not walk the module during a peer's call
+        return loaded
+
+    return module
+
+
+@_on_first_use
+def jax() -> Any:
+    """Returns JAX, on one CPU thread and with 64-bit types."""
     os.environ["XLA_FLAGS"] = "--xla_cpu_multi_thread_eigen=false"
+    module = import_module("jax")
     settings = {"jax_platforms": "cpu", "jax_enable_x64": True, "jax_cpu_enable_async_dispatch": False}
     for name, value in settings.items():
-        jax.config.update(name, value)  # type: ignore[no-untyped-call]
-    torch.set_num_threads(1)
-    torch.set_num_interop_threads(1)
-    mx.set_default_device(mx.Device(mx.cpu))
+        module.config.update(name, value)
+    return module
+
+
+@_on_first_use
+def torch() -> Any:
+    """Returns PyTorch, on one thread."""
+    module = import_module("torch")
+    module.set_num_threads(1)
+    module.set_num_interop_threads(1)
+    return module
+
+
+@_on_first_use
+def mlx() -> Any:
+    """Returns MLX's core, on the CPU."""
+    module = import_module("mlx.core")
+    module.set_default_device(module.Device(module.cpu))
+    return module
 
 
 def versions() -> dict[str, str]:
@@ -51,8 +78,9 @@ class Peer(ABC):
         self.n = len(sequence)
         self.sequence = self.copy_in(sequence)
 
+    @staticmethod
     @abstractmethod
-    def copy_in(self, data: Array) -> Any:
+    def copy_in(data: Array) -> Any:
         """Returns a finished copy of data in the library's own memory."""
 
     @abstractmethod
@@ -95,7 +123,8 @@ class Peer(ABC):
 class NumPy(Peer):
     """NumPy, through the ndarray method, which skips the dispatch in np.searchsorted."""
 
-    def copy_in(self, data: Array) -> Any:
+    @staticmethod
+    def copy_in(data: Array) -> Any:
         """Implements Peer.copy_in."""
         return data.copy()
 
@@ -110,9 +139,10 @@ class NumPy(Peer):
 class Jax(Peer):
     """JAX, jitted."""
 
-    def copy_in(self, data: Array) -> Any:
+    @staticmethod
+    def copy_in(data: Array) -> Any:
         """Implements Peer.copy_in. JAX would otherwise share NumPy's memory when that happens to be aligned."""
-        own = jax.device_put(data)
+        own = jax().device_put(data)
         if own.unsafe_buffer_pointer() == data.ctypes.data:
             own = own.copy()
         return own.block_until_ready()
@@ -136,34 +166,37 @@ _jax_compiled: set[Hashable] = set()
 
 @functools.cache
 def _jax_search(method: str, side: Side) -> Form:
-    search = jax.jit(functools.partial(jnp.searchsorted, side=side, method=method))
+    search = jax().jit(functools.partial(jax().numpy.searchsorted, side=side, method=method))
     return lambda sequence, values: search(sequence, values).block_until_ready()
 
 
 class Torch(Peer):
     """PyTorch, with 32-bit or 64-bit indices."""
 
-    def copy_in(self, data: Array) -> Any:
+    @staticmethod
+    def copy_in(data: Array) -> Any:
         """Implements Peer.copy_in."""
-        return torch.tensor(data)
+        return torch().tensor(data)
 
     def forms(self, call: Call) -> Sequence[Form]:
         """Implements Peer.forms."""
         right = call.side == "right"
-        return [functools.partial(torch.searchsorted, right=right, out_int32=narrow) for narrow in (True, False)]
+        return [functools.partial(torch().searchsorted, right=right, out_int32=narrow) for narrow in (True, False)]
 
 
 class Mlx(Peer):
     """MLX on the CPU."""
 
-    def copy_in(self, data: Array) -> Any:
+    @staticmethod
+    def copy_in(data: Array) -> Any:
         """Implements Peer.copy_in. MLX would otherwise narrow float64 to float32."""
-        return mx.array(data, dtype=getattr(mx, data.dtype.name))
+        return mlx().array(data, dtype=getattr(mlx(), data.dtype.name))
 
     def forms(self, call: Call) -> Sequence[Form]:
         """Implements Peer.forms."""
+        mx = mlx()
 
-        def search(sequence: mx.array, values: mx.array) -> mx.array:
+        def search(sequence: Any, values: Any) -> Any:
             result = mx.searchsorted(sequence, values, side=call.side)
             mx.eval(result)
             return result
@@ -173,4 +206,4 @@ class Mlx(Peer):
     def close(self) -> None:
         """Implements Library.close."""
         super().close()
-        mx.clear_cache()
+        mlx().clear_cache()

@@ -7,11 +7,14 @@ import ctypes
 import functools
 import json
 import os
+import re
 import subprocess
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from bench.data import Array
 
@@ -42,9 +45,13 @@ def _exchange() -> int:
     return int(ctypes.CDLL(None).memfd_create(b"ordo-bench", 0))
 
 
+def _bytes(data: Array) -> memoryview:
+    return data.reshape(-1).view(np.uint8).data
+
+
 def write(data: Array, offset: int = 0) -> None:
     """Stores a row-major array in the file that every worker shares."""
-    remaining = data.data.cast("B")
+    remaining = _bytes(data)
     while remaining:
         done = os.pwrite(_exchange(), remaining, offset)
         remaining, offset = remaining[done:], offset + done
@@ -52,13 +59,31 @@ def write(data: Array, offset: int = 0) -> None:
 
 def read(out: Array, offset: int = 0) -> Array:
     """Fills a row-major array from that file, and returns it."""
-    remaining = out.data.cast("B")
+    remaining = _bytes(out)
     while remaining:
         done = os.preadv(_exchange(), [remaining], offset)
         if not done:
             raise WorkerError("the Go worker wrote too few answers")
         remaining, offset = remaining[done:], offset + done
     return out
+
+
+def write_all(arrays: Iterable[Array], offset: int = 0) -> list[dict[str, Any]]:
+    """Stores arrays end to end, and returns their descriptions for a worker."""
+    specs = []
+    for data in arrays:
+        write(data, offset)
+        offset += data.nbytes
+        specs.append({"DType": data.dtype.name, "Shape": data.shape})
+    return specs
+
+
+def read_all(specs: Iterable[Mapping[str, Any]]) -> list[Array]:
+    """Returns the arrays that a worker has stored end to end, and described."""
+    arrays: list[Array] = []
+    for spec in specs:
+        arrays.append(read(np.empty(spec["Shape"] or (), spec["DType"]), sum(data.nbytes for data in arrays)))
+    return arrays
 
 
 class Process:
@@ -79,6 +104,11 @@ class Process:
     def stopped(self) -> bool:
         """Whether the worker has exited, as it does after any error."""
         return self._child.poll() is not None
+
+    def peak_bytes(self) -> int:
+        """Returns the most resident memory that the worker has had."""
+        status = Path(f"/proc/{self._child.pid}/status").read_text()
+        return int(re.findall(r"VmHWM:\s*(\d+) kB", status)[0]) * 1024
 
     def request(self, **fields: object) -> dict[str, Any]:
         """Sends a request, and returns the reply."""

@@ -37,6 +37,6 @@ func Serve[Request, Reply any](greeting Reply, handle func(Request) (Reply, erro
 }
 
 // Bytes returns the memory of s.
-func Bytes[T Elem | uint32](s []T) []byte {
+func Bytes[T any](s []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*int(unsafe.Sizeof(s[0])))
 }

@@ -1,0 +1,102 @@
+"""The kinds of operand that the table names."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.random import Generator
+
+from bench.data import Array, Dataset
+
+PATTERNS = ("random", "sorted", "reversed", "nearly-sorted", "few-valued")
+
+# Few-valued data has this many distinct values.
+FEW_VALUES = 16
+# In nearly sorted data, this share of the elements are random.
+STRAY_SHARE = 0.01
+# Small integers are below this.
+SMALL_LIMIT = 1_000
+
+
+@dataclass(frozen=True)
+class Spec:
+    """A cell's first operand, and the axis that the op works along."""
+
+    shape: tuple[int, ...]
+    axis: int
+    dtype: str
+    pattern: str
+
+    @property
+    def size(self) -> int:
+        """The number of elements."""
+        return math.prod(self.shape)
+
+    @property
+    def length(self) -> int:
+        """The length of the axis."""
+        return self.shape[self.axis]
+
+
+type Draw = Callable[[Generator, Spec], Array]
+
+
+def values(rng: Generator, spec: Spec) -> Array:
+    """Numbers of either sign from a wide range, in the cell's pattern along its axis."""
+    dataset = Dataset(spec.size, spec.dtype, "uniform")
+
+    def uniform(count: int) -> Array:
+        return dataset.convert(dataset.draw(rng, count))
+
+    if spec.pattern == "few-valued":
+        return np.asarray(uniform(FEW_VALUES)[rng.integers(0, FEW_VALUES, spec.shape, np.uint8)])
+    x = uniform(spec.size).reshape(spec.shape)
+    if spec.pattern != "random":
+        x.sort(spec.axis)
+    if spec.pattern == "nearly-sorted":
+        strays = math.ceil(spec.size * STRAY_SHARE)
+        x.put(rng.integers(0, spec.size, strays), uniform(strays))
+    return np.flip(x, spec.axis).copy() if spec.pattern == "reversed" else x
+
+
+def patterned(pattern: str) -> Draw:
+    """Values in one pattern, whatever the cell's is."""
+    return lambda rng, spec: values(rng, replace(spec, pattern=pattern))
+
+
+def across(rng: Generator, spec: Spec) -> Array:
+    """Values that broadcast along the axis."""
+    return values(rng, replace(spec, shape=(*spec.shape[: spec.axis], 1, *spec.shape[spec.axis + 1 :])))
+
+
+def small(rng: Generator, spec: Spec) -> Array:
+    """Small integers, or floats below 1. None is negative, so sums do not cancel and can be checked closely."""
+    dtype = np.dtype(spec.dtype)
+    return rng.random(spec.shape, dtype) if dtype.kind == "f" else rng.integers(0, SMALL_LIMIT, spec.shape, dtype)
+
+
+def mask(rng: Generator, spec: Spec) -> Array:
+    """Bools, of which a random half are set."""
+    return rng.integers(0, 2, spec.shape, np.bool)
+
+
+def signs(rng: Generator, spec: Spec) -> Array:
+    """Ones of either sign, whose products neither overflow nor vanish."""
+    return np.where(mask(rng, spec), 1, -1).astype(spec.dtype)
+
+
+def full(value: bool) -> Draw:
+    """One bool throughout, which gives a search for the other no early end."""
+    return lambda _, spec: np.full(spec.shape, value)
+
+
+def indices(rng: Generator, spec: Spec) -> Array:
+    """Random positions along the axis."""
+    return rng.integers(0, spec.length, spec.shape)
+
+
+def stray_indices(rng: Generator, spec: Spec) -> Array:
+    """Random positions, of which a fifth lie beyond an end of the axis."""
+    margin = spec.length // 8
+    return rng.integers(-margin, spec.length + margin, spec.shape)
