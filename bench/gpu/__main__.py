@@ -52,7 +52,9 @@ def _parser() -> argparse.ArgumentParser:
         help="any sizes, such as 16Mi,4Mi: a sequence of N and M values, or else M rows of N",
     )
     cells.add_argument("--max-n", type=flags.count, help="leave out sizes with a larger N, for a small GPU")
-    cells.add_argument("--distribution", choices=DISTRIBUTIONS, default="uniform", help="(default: uniform)")
+    cells.add_argument(
+        "--distribution", choices=DISTRIBUTIONS, default="uniform", help="of a search or a sort (default: uniform)"
+    )
     cells.add_argument("--side", choices=["left", "right"], default="left", help="(default: left)")
     parser.add_argument("--peer", nargs="+", choices=PEERS, help="(default: all)")
     parser.add_argument("--repeats", type=flags.count, default=5, help="the least for each cell (default: 5)")

@@ -3,11 +3,9 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import numpy as np
-
 from bench import process
 from bench.data import Array
-from bench.gpu.library import Work
+from bench.gpu.library import Work, stack
 
 
 class Ordo:
@@ -27,17 +25,15 @@ class Ordo:
         """Implements Library.load."""
         if self._process.stopped:
             self._process = self._start()
-        self._shape = work.batch.shape
-        self._answer_dtype = np.dtype(np.uint32) if work.op in ("search", "argsort") else work.batch.dtype
+        self._calls = len(work.batch)
         process.write(work.batch)
-        if work.sequence is not None:
-            process.write(work.sequence, work.batch.nbytes)
         self._process.request(
             Action="load",
             DType=work.batch.dtype.name,
             Calls=len(work.batch),
             Shape=work.batch.shape[1:],
-            N=0 if work.sequence is None else len(work.sequence),
+            Shared=process.write_all(work.others if work.sequence is None else [work.sequence], work.batch.nbytes),
+            Axis=work.axis,
             Right=work.side == "right",
             Fresh=work.fresh,
         )
@@ -51,8 +47,8 @@ class Ordo:
 
     def answers(self, method: str) -> Array:
         """Implements Library.answers."""
-        self._process.request(Action="answers", Method=method, Rows=list(range(self._shape[0])))
-        return process.read(np.empty(self._shape, self._answer_dtype))
+        reply = self._process.request(Action="answers", Method=method, Rows=list(range(self._calls)))
+        return stack(process.read_all(reply["Results"]))
 
     def unload(self) -> None:
         """Implements Library.unload."""

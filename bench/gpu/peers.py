@@ -10,10 +10,13 @@ from typing import Any, Literal
 import numpy as np
 
 from bench.data import Array
-from bench.gpu.library import Work
+from bench.gpu.library import Work, stack
+from bench.ops.op import Call
+from bench.ops.table import OPS
 
 type Platform = Literal["cuda", "cpu"]
-# A form takes the sequence and the values for a search, and otherwise just the values. It need not wait.
+# A form takes the sequence and the values for a search, and otherwise the values and any other operands.
+# It need not wait.
 type Form = Callable[..., Any]
 
 # JAX never gives memory back, so it may grow to only this share of the GPU's.
@@ -46,7 +49,7 @@ class Peer(ABC):
 
     @abstractmethod
     def forms(self, work: Work) -> Mapping[str, Form]:
-        """Returns the ways to do a search or a sort, by name. The name of the plain one is empty."""
+        """Returns the ways to do the work, by name. The name of the plain one is empty."""
 
     @abstractmethod
     def trim(self) -> None:
@@ -54,12 +57,13 @@ class Peer(ABC):
 
     def load(self, work: Work) -> Mapping[str, str]:
         """Implements Library.load."""
-        transfers: dict[str, Form] = {"upload": self.upload, "download": self.download}
+        transfers: dict[str, Form] = {"upload": self.upload, "download": self.download, "copy": self.copy}
         self._forms = {"": transfers[work.op]} if work.op in transfers else self.forms(work)
         self._work = work
         sequence = [] if work.sequence is None else [self._finished(self.upload(work.sequence))]
+        others = [self._finished(self.upload(operand)) for operand in work.others]
         self._operands = [
-            [*sequence, row if work.op == "upload" else self._finished(self.upload(row))] for row in work.batch
+            [*sequence, row if work.op == "upload" else self._finished(self.upload(row)), *others] for row in work.batch
         ]
         return {f"{self.name} ({form})" if form else self.name: form for form in self._forms}
 
@@ -70,8 +74,7 @@ class Peer(ABC):
     def answers(self, method: str) -> Array:
         """Implements Library.answers."""
         results = (self._call(method, row)[1] for row in range(len(self._operands)))
-        rows = list(results if self._work.op == "download" else map(self.download, results))
-        return np.stack(rows) if len(rows) > 1 else rows[0][np.newaxis]
+        return stack(list(results if self._work.op == "download" else map(self.download, results)))
 
     def unload(self) -> None:
         """Implements Library.unload."""
@@ -92,6 +95,12 @@ class Peer(ABC):
     def _finished(self, array: Any) -> Any:
         self.wait(array)
         return array
+
+
+def _from_table(work: Work, peer: str, module: Any) -> dict[str, Form]:
+    """Returns a peer's form in the table of ops, if it has one."""
+    form = OPS[work.op].form(peer)
+    return {"": lambda *operands: form(Call(module, work.axis, 0, *operands))} if form else {}
 
 
 class Torch(Peer):
@@ -128,9 +137,7 @@ class Torch(Peer):
         if work.op == "search":
             search = functools.partial(torch.searchsorted, right=work.side == "right")
             return {"": search, "int32": functools.partial(search, out_int32=True)}
-        if work.op == "sort":
-            return {"": lambda x: torch.sort(x).values}
-        return {"": functools.partial(torch.argsort, stable=True)}
+        return _from_table(work, "torch", torch)
 
     def trim(self) -> None:
         """Implements Peer.trim."""
@@ -166,7 +173,8 @@ class CuPy(Peer):
     def forms(self, work: Work) -> Mapping[str, Form]:
         """Implements Peer.forms."""
         search = functools.partial(self._cupy.searchsorted, side=work.side)
-        return {"": {"search": search, "sort": self._cupy.sort, "argsort": self._cupy.argsort}[work.op]}
+        own = {"search": search, "ArgSort": self._cupy.argsort}
+        return {"": own[work.op]} if work.op in own else _from_table(work, "cupy", self._cupy)
 
     def trim(self) -> None:
         """Implements Peer.trim."""
@@ -212,8 +220,10 @@ class Jax(Peer):
             suits = {"scan": True, "scan_unrolled": True, "sort": m >= n, "compare_all": n * m <= JAX_MAX_PAIRS}
             search = functools.partial(jax.numpy.searchsorted, side=work.side)
             return {method: jax.jit(functools.partial(search, method=method)) for method in suits if suits[method]}
-        if work.op == "sort":
+        if work.op == "Sort":
             return {"": jax.jit(functools.partial(jax.numpy.sort, stable=False))}
+        if work.op != "ArgSort":
+            return {name: jax.jit(form) for name, form in _from_table(work, "jax", jax.numpy).items()}
 
         def argsort(x: Any) -> Any:
             # With 64-bit types on, jax.numpy.argsort would move indices twice as wide.

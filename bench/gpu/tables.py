@@ -10,7 +10,8 @@ from bench.results import Row
 def progress(cell: GpuCell) -> str:
     """Returns one line about a cell."""
     own, rival = cell.microseconds(cell.subject), cell.microseconds(cell.rival)
-    return f"{cell.workload:10} {cell.label:37} {cell.ratio:6.2f}x {own:11,.1f} us, {cell.rival} {rival:,.1f} us"
+    line = f"{cell.workload:10} {cell.label:37} {cell.ratio:6.2f}x {own:11,.1f} us, {cell.rival} {rival:,.1f} us"
+    return ", ".join([line, *report.costs(cell)])
 
 
 def markdown(setup: Mapping[str, str], rows: Sequence[Row], cells: Sequence[GpuCell]) -> str:
@@ -40,7 +41,8 @@ def _times(cells: Sequence[GpuCell]) -> str:
 
     def line(cell: GpuCell) -> list[str]:
         times = (min(cell.microseconds(name) for name in cell.timings if _library(name) == own) for own in libraries)
-        figures = [*(f"{time:,.1f}" for time in times), f"{cell.ratio:.2f}x", f"{cell.launches:.3g}"]
+        ratio = ", ".join([f"{cell.ratio:.2f}x", *report.costs(cell)])
+        figures = [*(f"{time:,.1f}" for time in times), ratio, f"{cell.launches:.3g}"]
         return [f"{cell.n:,}", f"{cell.m:,}", cell.dtype, *figures]
 
     return report.table(["n", "m", "dtype", *libraries, "Ratio", "Launches"], map(line, cells))

@@ -2,13 +2,16 @@ package main
 
 import (
 	"fmt"
+	"io"
+	"math"
 	"slices"
 
 	"example.com/ordo/array"
 	"example.com/ordo/backend"
+	"example.com/ordo/bench/internal/catalog"
 	"example.com/ordo/bench/internal/composed"
+	"example.com/ordo/bench/internal/host"
 	"example.com/ordo/bench/internal/protocol"
-	"example.com/ordo/dtype"
 	"example.com/ordo/ops"
 )
 
@@ -18,32 +21,35 @@ type inputs[T protocol.Elem] struct {
 	side  ops.Side
 	fresh bool
 
-	sequence *array.Array   // nil unless the cell is a search
-	host     []*array.Array // each row of values
-	values   []*array.Array // the same, on the device
+	args catalog.Call
+
+	host   []*array.Array // each row of values
+	values []*array.Array // the same, on the device
+	shared []*array.Array // on the device: the sequence of a search, or the other operands of an op of the catalog
 }
 
 func load[T protocol.Elem](w *worker, req request) (holder, error) {
 	size := backend.Size(req.Shape)
-	data := make([]T, req.Calls*size+req.N)
-	if _, err := w.exchange.ReadAt(protocol.Bytes(data), 0); err != nil {
+	data, r := make([]T, req.Calls*size), io.NewSectionReader(w.exchange, 0, math.MaxInt64)
+	if _, err := io.ReadFull(r, protocol.Bytes(data)); err != nil {
 		return nil, err
 	}
-	in := &inputs[T]{worker: w, side: ops.Left, fresh: req.Fresh}
+	in := &inputs[T]{worker: w, side: ops.Left, fresh: req.Fresh, args: catalog.NewCall(len(req.Shape), req.Axis, 0)}
 	if req.Right {
 		in.side = ops.Right
 	}
-	for row := range slices.Chunk(data[:req.Calls*size], size) {
-		host := array.Borrow(row, req.Shape...)
-		in.host, in.values = append(in.host, host), append(in.values, host.To(w.device.Device))
+	for row := range slices.Chunk(data, size) {
+		borrowed := array.Borrow(row, req.Shape...)
+		in.host, in.values = append(in.host, borrowed), append(in.values, borrowed.To(w.device.Device))
 	}
-	if req.N > 0 {
-		in.sequence = array.Borrow(data[req.Calls*size:]).To(w.device.Device)
-		if err := array.Eval(in.sequence); err != nil {
+	for _, spec := range req.Shared {
+		var operand host.Buffer
+		if err := operand.Read(r, spec); err != nil {
 			return nil, err
 		}
+		in.shared = append(in.shared, operand.Borrow().To(w.device.Device))
 	}
-	if err := array.Eval(in.values...); err != nil {
+	if err := array.Eval(slices.Concat(in.values, in.shared)...); err != nil {
 		return nil, err
 	}
 	return in, w.device.Synchronize()
@@ -62,35 +68,32 @@ func (in *inputs[T]) time(method string, rows []int) (reply, error) {
 	return rep, nil
 }
 
-func (in *inputs[T]) answers(method string, rows []int) error {
-	var offset int64
+func (in *inputs[T]) answers(method string, rows []int) (reply, error) {
+	var rep reply
+	w := io.NewOffsetWriter(in.exchange, 0)
 	for _, row := range rows {
 		result, err := in.call(new(reply), method, row)
 		if err != nil {
-			return err
+			return reply{}, err
 		}
-		read := bytesOf[T]
-		if result.DType() == dtype.Uint32 {
-			read = bytesOf[uint32]
-		}
-		data, err := read(result)
+		data, err := host.ToSlice(result)
 		if err != nil {
-			return err
+			return reply{}, err
 		}
+		rep.Results = append(rep.Results, host.SpecOf(result))
 		result.Release()
-		if _, err := in.exchange.WriteAt(data, offset); err != nil {
-			return err
+		if _, err := w.Write(data); err != nil {
+			return reply{}, err
 		}
-		offset += int64(len(data))
 	}
-	return nil
+	return rep, nil
 }
 
 // call makes one call on an idle device. The clock runs from building the graph until the result is there.
 func (in *inputs[T]) call(rep *reply, method string, row int) (result *array.Array, err error) {
-	values, operand := in.values[row], in.sequence
-	if operand == nil {
-		operand = values
+	values, operand := in.values[row], in.values[row]
+	if method == "search" || method == "take-where" {
+		operand = in.shared[0]
 	}
 	if in.fresh {
 		operand = ops.Maximum(operand, operand)
@@ -105,10 +108,6 @@ func (in *inputs[T]) call(rep *reply, method string, row int) (result *array.Arr
 			result = ops.SearchSorted(operand, values, in.side)
 		case "take-where":
 			result = composed.TakeWhere(operand, values, composed.Before(in.side))
-		case "sort":
-			result = ops.Sort(operand, -1)
-		case "argsort":
-			result = ops.ArgSort(operand, -1)
 		case "upload":
 			result = in.host[row].To(in.device.Device)
 		case "download":
@@ -116,14 +115,15 @@ func (in *inputs[T]) call(rep *reply, method string, row int) (result *array.Arr
 			result = array.Borrow(data)
 			return err
 		default:
-			return fmt.Errorf("unknown method %q", method)
+			build, ok := catalog.Ops[method]
+			if !ok {
+				return fmt.Errorf("unknown method %q", method)
+			}
+			operands := catalog.Arrays{operand}
+			copy(operands[1:], in.shared)
+			result = build(in.args.With(operands))[0]
 		}
 		return array.Eval(result)
 	})
 	return result, err
-}
-
-func bytesOf[T protocol.Elem | uint32](a *array.Array) ([]byte, error) {
-	data, err := array.ToSlice[T](a)
-	return protocol.Bytes(data), err
 }

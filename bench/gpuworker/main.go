@@ -2,7 +2,7 @@
 // that the driver, "python -m bench.gpu", asks for.
 //
 // For a "load" request, the file of package protocol holds one row of values for each call, and then the
-// sequence, if there is one. An "answers" request overwrites it with the result of each row.
+// operands that all calls share, such as a sequence. An "answers" request overwrites it with the result of each row.
 package main
 
 import (
@@ -18,6 +18,7 @@ import (
 	"example.com/ordo/backend/cuda"
 	"example.com/ordo/backend/emulator"
 	"example.com/ordo/backend/gpu"
+	"example.com/ordo/bench/internal/host"
 	"example.com/ordo/bench/internal/protocol"
 )
 
@@ -25,12 +26,13 @@ type request struct {
 	Action string // "load", "time", "answers" or "unload"
 
 	// For "load":
-	DType string
-	Calls int   // rows of values
-	Shape []int // of each row
-	N     int   // length of the sequence
-	Right bool
-	Fresh bool // each call's first operand is a new copy, which has no index
+	DType  string
+	Calls  int   // rows of values
+	Shape  []int // of each row
+	Shared []host.Spec
+	Axis   int
+	Right  bool
+	Fresh  bool // each call's first operand is a new copy, which has no index
 
 	// For "time" and "answers":
 	Method string
@@ -41,13 +43,14 @@ type reply struct {
 	Go, Device string `json:",omitempty"`
 
 	Seconds  float64
-	Launches int // by the timed calls
+	Launches int         // by the timed calls
+	Results  []host.Spec `json:",omitempty"` // of each row
 }
 
 // A holder has a cell's inputs on the device.
 type holder interface {
 	time(method string, rows []int) (reply, error)
-	answers(method string, rows []int) error
+	answers(method string, rows []int) (reply, error)
 }
 
 func main() {
@@ -96,7 +99,7 @@ func (w *worker) handle(req request) (rep reply, err error) {
 	case req.Action == "time":
 		return w.held.time(req.Method, req.Rows)
 	case req.Action == "answers":
-		return reply{}, w.held.answers(req.Method, req.Rows)
+		return w.held.answers(req.Method, req.Rows)
 	}
 	return reply{}, fmt.Errorf("unknown action %q", req.Action)
 }
