@@ -31,8 +31,3 @@ func (g *Context) Filter(out, in, words, fill backend.View, axis int) error {
 func (g *Context) Scatter(out, indices, updates backend.View, axis int, op backend.Op) error {
 	return errors.ErrUnsupported
 }
-
-// Require fails with problem's error unless the 0-d Bool ok is true.
-func (g *Context) Require(ok backend.View, problem func() error) error {
-	return errors.ErrUnsupported
-}
