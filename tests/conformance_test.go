@@ -72,11 +72,66 @@ func conformanceCases() map[string][]primitivetest.Case {
 		{Primitive: divMod{4}, Inputs: []*array.Array{column}, Want: []*array.Array{rowsOf[int32](2, 0, 1), rowsOf[int32](2, 2, 1)}},
 	}
 	byName := map[string][]primitivetest.Case{}
-	for _, c := range cases {
+	for _, c := range slices.Concat(cases, rankCases(), foldCases(), selectionCases()) {
 		name, _ := primitive.Name(c.Primitive)
 		byName[name] = append(byName[name], c)
 	}
 	return byName
+}
+
+// rankCases returns the cases of the primitives that select by rank.
+func rankCases() []primitivetest.Case {
+	x := rowsOf(2, 4, nan, 1, 4, 9, 7, 8, 6)
+	return []primitivetest.Case{
+		gives(rowsOf(2, 1, nan, 6, 9), primitive.Nth{Axis: 1}, x, list(0, -1)),
+		fails(backend.ErrIndex, primitive.Nth{}, ops.Zeros(dtype.Int32, 3, 0), list(3)),
+		gives(rowsOf[uint32](2, 3, 2, 2, 1), primitive.PartialSort{Axis: 1, Start: 1, Stop: 3, Order: dtype.Descending, Positions: true}, x),
+		fails(backend.ErrShape, primitive.PartialSort{Stop: 3}, x),
+		gives(rowsOf(2, 1, 4, 4, nan, 6, 7, 9, 8), primitive.Partition{Axis: -1, K: 1}, x),
+		fails(backend.ErrShape, primitive.Partition{K: -3}, x),
+	}
+}
+
+// foldCases returns the cases of reductions and scans.
+func foldCases() []primitivetest.Case {
+	x, rows := rowsOf[int32](2, 3, 1, 2, 6, 5, 5), primitive.Axes{List: []int{-1}}
+	least := gives(list[int32](1, 5), primitive.Extreme{Op: backend.Minimum, Over: rows}, x)
+	least.Want = append(least.Want, list[uint32](1, 1))
+	return []primitivetest.Case{
+		least,
+		fails(backend.ErrValue, primitive.Extreme{Op: backend.Add, Over: rows}, x),
+		gives(array.Scalar[int64](3), primitive.Length{Axis: -1}, x),
+		gives(rowsOf[float32](2, 1.5, 6), primitive.Mean{Over: primitive.Axes{List: []int{1}, Keep: true}}, rowsOf[float32](2, 1, 2, 4, 8)),
+		gives(list[int64](16, 36), primitive.Reduce{Op: backend.Add, Over: rows, Init: true}, x, list[int64](10, 20)),
+		fails(backend.ErrShape, primitive.Reduce{Op: backend.Maximum, Over: rows}, ops.Zeros(dtype.Int32, 3, 0)),
+		gives(rowsOf[int64](2, 2, 2, 1, 25, 5, 1), primitive.Scan{Op: backend.Multiply, Axis: 1, Exclusive: true, Reverse: true}, x),
+		fails(backend.ErrValue, primitive.Scan{Op: backend.Subtract}, x),
+	}
+}
+
+// selectionCases returns the cases of the primitives that take masks or indices.
+func selectionCases() []primitivetest.Case {
+	x, fill := rowsOf[int32](2, 3, 1, 2, 6, 5, 5), array.Scalar[int32](-7)
+	outline := func(shape ...int) *array.Array { return ops.Zeros(dtype.Bool, append([]int{0}, shape...)...) }
+	packed := gives(list[uint32](0b100101), primitive.PackMask{}, rowsOf(2, true, false, true, false, false, true))
+	packed.Want = append(packed.Want, outline(2, 3), array.Scalar[int64](3))
+	words := list[uint32](0xffffffe5) // those bits, and garbage past them
+	return []primitivetest.Case{
+		packed,
+		fails(backend.ErrDType, primitive.PackMask{}, x),
+		gives(rowsOf[uint32](4, 0, 0, 0, 2, 1, 2, 9, 9), primitive.NonZero{Size: 4, Unravel: true}, words, outline(2, 3), array.Scalar[uint32](9)),
+		fails(backend.ErrShape, primitive.NonZero{}, words, outline(33), array.Scalar[uint32](9)),
+		gives(rowsOf[int32](2, 3, 2, -7, 6, 5, -7), primitive.Filter{Size: 3, Axis: 1}, x, words, outline(3), fill),
+		fails(backend.ErrShape, primitive.Filter{}, x, words, outline(3), fill),
+		gives(x, primitive.Require{Problem: "none"}, x, array.Scalar(true)),
+		fails(backend.ErrValue, primitive.Require{Problem: "false"}, ops.Zeros(dtype.Int32, 0), array.Scalar(false)),
+		gives(rowsOf[int32](2, 8, 1, 9, 8, 5, 9), primitive.Scatter{Axis: 1}, x, list(2, 0, -1), list[int32](7, 8, 9)),
+		fails(backend.ErrIndex, primitive.Scatter{Axis: 1}, ops.Zeros(dtype.Int32, 0, 3), list(3), fill),
+		gives(rowsOf[int32](2, 3, 1, 2, -8, -9, -9), primitive.ScatterFold{Op: backend.Add}, x, list(1, -1), fill),
+		fails(backend.ErrValue, primitive.ScatterFold{Op: backend.Multiply}, x, list(0), fill),
+		gives(rowsOf[int32](2, 3, 2, 6, 5), primitive.TakeBounded{Axis: 1}, x, list(-1, 3)),
+		gives(rowsOf[int32](2, -7, 1, -7, 5), primitive.TakeBounded{Axis: 1, Fill: true}, x, list(-1, 1), fill),
+	}
 }
 
 func TestEveryBuiltInHasAConformanceCase(t *testing.T) {
