@@ -8,5 +8,5 @@ import (
 func init() { families = append(families, gatherGraphs) }
 
 func gatherGraphs(x, y *array.Array) []*array.Array {
-	return []*array.Array{ops.Take(x, 0, 0), ops.Take(y, x, 0)}
+	return []*array.Array{ops.Take(x, 0, 0), ops.Take(y, x, 0, ops.Clamp), ops.Take(x, y, 0, ops.Fill(false)), ops.Take(y, x, 0)}
 }

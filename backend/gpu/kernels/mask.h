@@ -1,0 +1,42 @@
+// Packed masks, and the counting of their bits.
+
+#define WORD_BITS 32
+
+// A Mask mirrors the Go type packedMask.
+struct Mask {
+	i64 n;              // in bits
+	i64 offset, stride; // of the words
+	i64 segments;
+	i64 segment_words;  // a multiple of THREADS
+};
+
+// mask_word returns word i, with zeros for any bits past the mask's length.
+INLINE u32 mask_word(CONSTANT Mask& m, Buffer<const u32> words, i64 i) {
+	i64 bits = m.n - i * WORD_BITS;
+	if (bits <= 0) return 0;
+	return words[m.offset + i * m.stride] & (bits < WORD_BITS ? ((u32)1 << bits) - 1 : ~(u32)0);
+}
+
+// A Tally is the sum of a count over the threads before this one, and over the whole block.
+struct Tally {
+	u64 before, all;
+};
+
+// tally must be called by the whole block. It uses an element of totals for each warp.
+INLINE Tally tally(Shared<u64> totals, u32 id, u64 count) {
+	u32 lane = id % LANES, warp = id / LANES;
+	u64 sum = count;
+	UNROLL for (u32 distance = 1; distance < LANES; distance *= 2) {
+		u64 earlier = shuffle64(sum, (lane - distance) % LANES);
+		if (lane >= distance) sum += earlier;
+	}
+	if (lane == LANES - 1) totals[warp] = sum;
+	barrier();
+	Tally t = {sum - count, 0};
+	UNROLL for (u32 w = 0; w < THREADS / LANES; w++) {
+		if (w < warp) t.before += totals[w];
+		t.all += totals[w];
+	}
+	barrier();
+	return t;
+}
