@@ -98,6 +98,64 @@ func TestBadShapes(t *testing.T) {
 	})
 }
 
+func TestBadShapesForFoldsAndSelections(t *testing.T) {
+	onEachDevice(t, func(t *testing.T, dev array.Device) {
+		point, row, grid := ops.Zeros(dtype.Int32).To(dev), ops.Zeros(dtype.Int32, 5).To(dev), ops.Zeros(dtype.Int32, 2, 3).To(dev)
+		other, none, bad := ops.Transpose(grid), ops.Zeros(dtype.Int32, 0).To(dev), backend.ErrShape
+
+		checkFails(t, ops.Filter(grid, row), bad, "Filter", "5", "[2 3]")
+		checkFails(t, ops.Filter(grid, vec(dev, true, true), ops.Axis(1)), bad, "Filter", "2", "[2 3]")
+		checkFails(t, ops.Filter(grid, other), bad, "Filter", "[2 3]", "[3 2]")
+		checkFails(t, ops.Filter(grid, ops.Zeros(dtype.Bool, 1, 3), ops.Size(1)), bad, "Filter", "[1 3]", "[2 3]")
+		checkFails(t, ops.Filter(grid, ops.Zeros(dtype.Bool, 6)), bad, "Filter", "6", "[2 3]")
+		checkFails(t, ops.Filter(row, point), bad, "Filter", "[5]")
+		checkFails(t, ops.Filter(row, none), bad, "Filter", "[5]")
+		checkFails(t, ops.Filter(point, row), bad, "Filter")
+		checkFails(t, ops.Filter(grid, grid, ops.Axis(0)), bad, "Filter")
+		checkFails(t, ops.Filter(row, row, ops.Axis()), bad, "Filter")
+		checkFails(t, ops.Filter(row, row, ops.Fill(row)), bad, "Filter", "fill", "[5]")
+		checkFails(t, ops.Take(row, 0, 0, ops.Fill(row)), bad, "Take", "fill", "[5]")
+		checkFails(t, ops.Take(none, 0, 0, ops.Clamp), bad, "Take", "[0]")
+		for _, op := range scatterOps {
+			checkFails(t, op.apply(grid, row, grid, 0), bad, op.name, "[2 3]", "[5 3]")
+			checkFails(t, op.apply(row, 0, row, 0), bad, op.name, "[5]")
+		}
+
+		checkFails(t, ops.Sum(grid, ops.Axis(1, -1)), bad, "Sum", "[1 -1]")
+		checkFails(t, ops.Prod(grid, ops.Axis(0), ops.Init(row)), bad, "Prod", "Init", "[5]", "[3]")
+		checkFails(t, ops.CumSum(grid, 1, ops.Init(row)), bad, "CumSum", "Init", "[5]", "[2]")
+		checkFails(t, ops.Reduce(grid, addPairs, ops.Axis(0), ops.Init(row)), bad, "Reduce", "[5]", "[3]")
+		checkFails(t, ops.Scan(grid, addPairs, 1, ops.Init(row)), bad, "Scan", "[5]", "[2]")
+		checkFails(t, ops.Min(none), bad, "Min", "[0]")
+		checkFails(t, ops.ArgMax(none), bad, "ArgMax", "[0]")
+		checkFails(t, ops.Reduce(none, addPairs), bad, "Reduce", "[0]")
+		checkFails(t, ops.Reduce(row, func(_, _ *array.Array) *array.Array { return grid }), bad, "Reduce", "[2 3]")
+
+		checkFails(t, ops.Partition(row, 5, 0), bad, "Partition", "5")
+		checkFails(t, ops.ArgPartition(row, -6, 0), bad, "ArgPartition", "-6")
+		checkFails(t, ops.PartialSort(row, 3, 2, 0), bad, "PartialSort", "[3, 2)")
+		checkFails(t, ops.ArgPartialSort(row, -1, 2, 0), bad, "ArgPartialSort", "[-1, 2)")
+		checkFails(t, firstOfTwo(ops.TopK(row, 6, 0)), bad, "TopK", "6")
+		checkFails(t, firstOfTwo(ops.TopK(row, math.MaxInt, 0)), bad, "TopK")
+		checkFails(t, ops.LexSort([]*array.Array{grid, other}, 0), bad, "LexSort", "[2 3]", "[3 2]")
+	})
+}
+
+func addPairs(x, y *array.Array) *array.Array { return ops.Add(x, y) }
+
+func firstOfTwo(a, _ *array.Array) *array.Array { return a }
+
+// foldsByName holds the ops that take Axis and KeepDims, and scansByName those that take Exclusive and Reverse.
+var (
+	foldsByName = map[string]func(*array.Array, ...ops.Option) *array.Array{
+		"Sum": ops.Sum, "Prod": ops.Prod, "Min": ops.Min, "Max": ops.Max, "Count": ops.Count, "Any": ops.Any, "All": ops.All,
+		"Mean": ops.Mean, "ArgMin": ops.ArgMin, "ArgMax": ops.ArgMax,
+	}
+	scansByName = map[string]func(*array.Array, int, ...ops.Option) *array.Array{
+		"CumSum": ops.CumSum, "CumProd": ops.CumProd, "CumMin": ops.CumMin, "CumMax": ops.CumMax,
+	}
+)
+
 func TestBadAxes(t *testing.T) {
 	onEachDevice(t, func(t *testing.T, dev array.Device) {
 		for _, shape := range [][]int{{}, {0}, {1, 1}} {
@@ -114,6 +172,28 @@ func TestBadAxes(t *testing.T) {
 				checkFails(t, ops.Take(a, a, axis), bad, "Take", named)
 				checkFails(t, ops.TakeAlongAxis(a, a, axis), bad, "TakeAlongAxis", named)
 				checkFails(t, ops.Concatenate([]*array.Array{a}, axis), bad, "Concatenate", named)
+				checkFails(t, ops.LexSort([]*array.Array{a, a}, axis), bad, "LexSort", named)
+				checkFails(t, ops.Partition(a, 0, axis), bad, "Partition", named)
+				checkFails(t, ops.ArgPartition(a, 0, axis), bad, "ArgPartition", named)
+				checkFails(t, ops.PartialSort(a, 0, 0, axis), bad, "PartialSort", named)
+				checkFails(t, ops.ArgPartialSort(a, 0, 0, axis), bad, "ArgPartialSort", named)
+				checkFails(t, firstOfTwo(ops.TopK(a, 0, axis)), bad, "TopK", named)
+				checkFails(t, ops.Nth(a, 0, axis), bad, "Nth", named)
+				checkFails(t, ops.Take(a, a, axis, ops.Clamp), bad, "Take", named)
+				checkFails(t, ops.Filter(a, vec(dev, true), ops.Axis(axis)), bad, "Filter", named)
+				checkFails(t, firstOfTwo(ops.MinWithIndex(a, ops.Axis(axis))), bad, "MinWithIndex", named)
+				checkFails(t, firstOfTwo(ops.MaxWithIndex(a, ops.Axis(axis))), bad, "MaxWithIndex", named)
+				checkFails(t, ops.Reduce(a, addPairs, ops.Axis(axis)), bad, "Reduce", named)
+				checkFails(t, ops.Scan(a, addPairs, axis), bad, "Scan", named)
+				for name, fold := range foldsByName {
+					checkFails(t, fold(ops.AsType(a, dtype.Float32), ops.Axis(axis)), bad, name, named)
+				}
+				for name, scan := range scansByName {
+					checkFails(t, scan(a, axis), bad, name, named)
+				}
+				for _, op := range scatterOps {
+					checkFails(t, op.apply(a, a, 1, axis), bad, op.name, named)
+				}
 			}
 			for _, axis := range []int{rank + 1, -rank - 2, math.MaxInt, math.MinInt} {
 				checkFails(t, ops.ExpandDims(a, axis), bad, "ExpandDims", fmt.Sprint(axis))
@@ -141,6 +221,20 @@ func TestBadTypes(t *testing.T) {
 		checkFails(t, ops.TakeAlongAxis(floats, bools, 0), bad, "TakeAlongAxis", "bool")
 		checkFails(t, ops.SearchSorted(floats, 0, ops.Left, ops.Sorter(floats)), bad, "SearchSorted", "float32")
 		checkFails(t, ops.SearchSorted(floats, 0, ops.Left, ops.Sorter(bools)), bad, "SearchSorted", "bool")
+		checkFails(t, ops.Take(floats, floats, 0, ops.Clamp), bad, "Take", "float32")
+		checkFails(t, ops.Nth(floats, 0.5, 0), bad, "Nth", "float64")
+		checkFails(t, ops.NonZero(bools, ops.Fill(array.Scalar[int32](1))), bad, "NonZero", "int32", "uint32")
+		checkFails(t, ops.Filter(floats, bools, ops.Fill(array.Scalar(1.0))), bad, "Filter", "float64", "float32")
+		checkFails(t, ops.Scan(vec(dev, 1, 2), func(x, y *array.Array) *array.Array { return ops.Less(x, y) }, 0), bad, "Scan", "bool")
+		for _, op := range scatterOps {
+			checkFails(t, op.apply(floats, bools, 1, 0), bad, op.name, "bool")
+		}
+		if doubles := vec[float64](dev, 0); limited(dev) {
+			checkFails(t, ops.ScatterAdd(doubles, 0, 1, 0), bad, "ScatterAdd", "float64")
+			checkFails(t, ops.Sum(doubles), bad, "Sum", "float64")
+			checkFails(t, ops.CumProd(doubles, 0), bad, "CumProd", "float64")
+			checkFails(t, ops.Mean(bools), bad, "Mean", "float64")
+		}
 	})
 }
 
@@ -178,6 +272,38 @@ func TestBadArguments(t *testing.T) {
 	})
 }
 
+func TestBadOptions(t *testing.T) {
+	onEachDevice(t, func(t *testing.T, dev array.Device) {
+		a, bad := vec[uint8](dev, 0, 1), backend.ErrValue
+		for name, fold := range foldsByName {
+			checkFails(t, fold(a, ops.Reverse), bad, name, "Reverse")
+			checkFails(t, fold(a, ops.Axis(0), ops.Axis(0)), bad, name, "Axis", "twice")
+			checkFails(t, fold(a, ops.Init("1")), bad, name)
+			checkFails(t, fold(a, nil), bad, name)
+		}
+		for name, scan := range scansByName {
+			checkFails(t, scan(a, 0, ops.KeepDims), bad, name, "KeepDims")
+			checkFails(t, scan(a, 0, ops.Init(nil)), bad, name)
+		}
+		checkFails(t, ops.Max(a, ops.Init(300)), bad, "Max", "300", "uint8")
+		checkFails(t, ops.ArgMax(a, ops.Init(0)), bad, "ArgMax", "Init")
+		checkFails(t, ops.Reduce(a, nil), bad, "Reduce", "nil")
+		checkFails(t, ops.Scan(a, addPairs, 0, ops.Exclusive), bad, "Scan", "Exclusive", "Init")
+		checkFails(t, ops.LexSort(nil, 0), bad, "LexSort")
+		checkFails(t, ops.Partition(a, 0, 0, ops.Clamp), bad, "Partition", "Clamp")
+		checkFails(t, ops.Nth(a, "0", 0), bad, "Nth", "string")
+		checkFails(t, ops.NonZero(a, ops.Size(-1)), bad, "NonZero", "-1")
+		checkFails(t, ops.NonZero(a, ops.Fill(-1)), bad, "NonZero", "-1", "uint32")
+		checkFails(t, ops.ArgWhere(a, ops.Axis(0)), bad, "ArgWhere", "Axis")
+		checkFails(t, ops.Filter(a, a, ops.Size(1), ops.Size(1)), bad, "Filter", "Size", "twice")
+		checkFails(t, ops.Filter(a, a, ops.Fill(0.5)), bad, "Filter", "0.5", "uint8")
+		checkFails(t, ops.Take(a, 0, 0, ops.Clamp, ops.Fill(0)), bad, "Take", "Clamp", "Fill")
+		checkFails(t, ops.Take(a, 0, 0, ops.Size(1)), bad, "Take", "Size")
+		checkFails(t, ops.Scatter(a, 0, 256, 0), bad, "Scatter", "256", "uint8")
+		checkFails(t, ops.ScatterAdd(a, nil, 1, 0), bad, "ScatterAdd")
+	})
+}
+
 func TestBadIndices(t *testing.T) {
 	onEachType(t, integerTypes, func(t *testing.T, s source, et *elemType) {
 		a, bad := vec[float32](s.dev, 30, 10, 20), backend.ErrIndex
@@ -187,6 +313,9 @@ func TestBadIndices(t *testing.T) {
 			if value < -3 || value >= 3 {
 				checkFailsWhenRead(t, ops.Take(a, indices, 0), bad, "Take", named)
 				checkFailsWhenRead(t, ops.TakeAlongAxis(a, indices, 0), bad, "TakeAlongAxis", named)
+				checkFailsWhenRead(t, ops.Nth(a, indices, 0), bad, "Nth", named)
+				op := oneOf(s.r, scatterOps)
+				checkFailsWhenRead(t, op.apply(oneOf(s.r, []*array.Array{a, vec[int8](s.dev, 1, 2, 3)}), indices, 1, 0), bad, op.name, named)
 			}
 			if value < 0 || value >= 3 {
 				// No search for 5 reaches the last entry, and no search at all has no values.
@@ -199,6 +328,11 @@ func TestBadIndices(t *testing.T) {
 		zero := integers(et, 0).on(s.dev)
 		checkFailsWhenRead(t, ops.Take(vec[float32](s.dev), zero, 0), bad, "Take")
 		checkFailsWhenRead(t, ops.Take(ops.Zeros(dtype.Int8, 0, 0), zero, 0), bad, "Take")
+		checkFailsWhenRead(t, ops.Nth(ops.Zeros(dtype.Int8, 0, 0), zero, 0), bad, "Nth")
+		for _, op := range scatterOps {
+			checkFailsWhenRead(t, op.apply(vec[int32](s.dev), zero, 1, 0), bad, op.name)
+			checkFailsWhenRead(t, op.apply(ops.Zeros(dtype.Int8, 1, 0), ops.Add(zero, 1), 1, 0), bad, op.name)
+		}
 	})
 }
 
@@ -211,6 +345,7 @@ func TestOneBadIndexAmongMany(t *testing.T) {
 			indices[i] = n
 			withThreads(4, func() {
 				checkFailsWhenRead(t, ops.Take(a, vec(s.dev, indices...), 0), backend.ErrIndex)
+				checkFailsWhenRead(t, oneOf(s.r, scatterOps).apply(a, vec(s.dev, indices...), 1, 0), backend.ErrIndex)
 				checkFailsWhenRead(t, ops.SearchSorted(a, 0, ops.Left, ops.Sorter(vec(s.dev, indices...))), backend.ErrIndex)
 			})
 		}
@@ -242,6 +377,11 @@ func TestSizesPastTheLimits(t *testing.T) {
 		checkFails(t, ops.Zeros(dtype.Int8, slices.Repeat([]int{1}, 33)...), bad, "Zeros", "33")
 		checkFails(t, ops.ExpandDims(tallest, 0), bad, "ExpandDims", "33")
 		checkFails(t, ops.Take(tallest, tallest, 0), bad, "Take", "63")
+		checkFails(t, ops.Scatter(tallest, tallest, 1, 0), bad, "Scatter", "63")
+		checkFails(t, ops.ScatterAdd(ops.ExpandDims(long, 0), long, 1, 0), bad, "ScatterAdd")
+		checkFails(t, ops.NonZero(tallest, ops.Size(huge)), bad, "NonZero")
+		checkFails(t, ops.Filter(ops.ExpandDims(long, 0), vec(dev, true), ops.Size(2)), bad, "Filter")
+		checkFails(t, ops.CumSum(long, 0), bad, "CumSum")
 	})
 }
 
@@ -261,6 +401,11 @@ func TestLongestSequence(t *testing.T) {
 		checkSlice[uint32](t, ops.SearchSorted(longest, values, ops.Left), 0, 0, math.MaxUint32)
 		checkSlice[uint32](t, ops.SearchSorted(longest, values, ops.Right), 0, math.MaxUint32, math.MaxUint32)
 		checkFails(t, ops.SearchSorted(ops.Zeros(dtype.Int8, n+1), values, ops.Left), backend.ErrShape, "4294967296")
+
+		tooLong := ops.Zeros(dtype.Bool, n+1).To(dev)
+		checkFails(t, ops.NonZero(tooLong, ops.Size(1)), backend.ErrShape, "NonZero", "4294967296")
+		checkFails(t, ops.ArgMax(tooLong), backend.ErrShape, "ArgMax", "4294967296")
+		checkFails(t, ops.Partition(tooLong, 0, 0), backend.ErrShape, "Partition", "4294967296")
 	})
 }
 
@@ -276,6 +421,9 @@ func TestHugeAllocationsAreErrors(t *testing.T) {
 			checkRefused(t, array.Eval(ops.Sort(ops.Reshape(huge, -1, 2), 1)), bad, "Sort")
 			checkRefused(t, array.Eval(ops.SearchSorted(vec(dev, 1), huge, ops.Left)), bad, "SearchSorted")
 			checkRefused(t, array.Eval(ops.Take(ops.Concatenate([]*array.Array{huge, vec(dev, 1)}, 0), 0, 0)), bad, "Concatenate")
+			checkRefused(t, array.Eval(ops.CumSum(huge, 0)), bad, "CumSum")
+			checkRefused(t, array.Eval(ops.Scatter(huge, 0, 1, 0)), bad, "Scatter")
+			checkRefused(t, array.Eval(ops.NonZero(vec(dev, 1), ops.Size(huge.Size()))), bad, "NonZero")
 
 			// The array itself is unharmed.
 			checkSlice[int64](t, ops.Slice(huge, 0, -2, ops.End, 1), 0, 0)

@@ -85,6 +85,45 @@ func TestTake(t *testing.T) {
 	})
 }
 
+// checkBoundedTake checks Clamp and Fill, with indices in range, just outside it, and at the ends of their type.
+func checkBoundedTake(t *testing.T, s source, x operand, axis int, shape ...int) {
+	t.Helper()
+	et, n, fill := oneOf(s.r, integerTypes), x.shape[axis], s.random(x.et)
+	indices := s.place(tabulate(et, shape, func([]int) elem {
+		return oneOf(s.r, []elem{oneOf(s.r, edges(et)), et.fromInt(s.r.IntN(n+4) - 2), et.fromInt(s.r.IntN(n + 1))})
+	}))
+	model := func(clamp bool) tensor {
+		return tabulate(x.et, withDim(x.shape, axis, len(indices.data)), func(index []int) elem {
+			i := et.exact(indices.data[index[axis]].re).hi
+			if !clamp && (i < 0 || i >= float64(n)) {
+				return fill.data[0]
+			}
+			index[axis] = int(min(max(i, 0), float64(n-1)))
+			return x.at(index)
+		}).reshape(slices.Concat(x.shape[:axis], shape, x.shape[axis+1:])...)
+	}
+	checkBits(t, ops.Take(x.a, indices.a, axis, ops.Fill(fill.a)), model(false), "Take(%v, %v, %d, Fill)", x, indices, axis)
+	if n > 0 || len(indices.data) == 0 {
+		checkBits(t, ops.Take(x.a, indices.a, axis-x.rank(), ops.Clamp), model(true), "Take(%v, %v, %d, Clamp)", x, indices, axis)
+	}
+}
+
+func TestTakeWithClampAndFill(t *testing.T) {
+	onSomeOperands(t, func(t *testing.T, s source, x operand) {
+		for axis := range x.shape {
+			checkBoundedTake(t, s, x, axis, randomShape(s.r, s.r.IntN(3))...)
+		}
+	})
+}
+
+func TestManyBoundedIndices(t *testing.T) {
+	withSource(t, func(t *testing.T, s source) {
+		for i, m := range append(around(32, 1024), scaledOn(s.dev, 200000, 9000, 5000)) {
+			withThreads(oddThreadCounts[(i+2)%3], func() { checkBoundedTake(t, s, s.random(oneOf(s.r, typesOfEachWidth), 300), 0, m) })
+		}
+	})
+}
+
 func TestTakeAlongAxis(t *testing.T) {
 	onEachOperand(t, func(t *testing.T, s source, x operand) {
 		for axis, n := range x.shape {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"path/filepath"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -15,6 +16,7 @@ import (
 	"example.com/ordo/array"
 	"example.com/ordo/backend"
 	"example.com/ordo/dtype"
+	"example.com/ordo/format/npy"
 	"example.com/ordo/ops"
 )
 
@@ -202,6 +204,46 @@ func TestGoroutinesShareOneEvaluation(t *testing.T) {
 		})
 		checkRuns(t, runs, 1)
 	}
+}
+
+func TestGoroutinesEvaluatePrintAndSaveOneCumSum(t *testing.T) {
+	onEachDevice(t, func(t *testing.T, dev array.Device) {
+		const n = 3000
+		want, dir := make([]int64, n), t.TempDir()
+		for i := range want {
+			want[i] = int64(i * (i + 1) / 2)
+		}
+		wantText := array.FromSlice(want).String()
+		for range scaled(10, 2) {
+			sums := ops.CumSum(ops.Arange(0, n, 1, dtype.Int32).To(dev), 0)
+			together(func(i int) {
+				path := filepath.Join(dir, fmt.Sprint(i, ".npy"))
+				for step := range 3 {
+					var err error
+					switch (i + step) % 3 {
+					case 0:
+						err = array.Eval(sums)
+					case 1:
+						if got := sums.String(); got != wantText {
+							err = fmt.Errorf("got %s, want %s", got, wantText)
+						}
+					default:
+						err = npy.Save(path, sums)
+					}
+					if err != nil {
+						t.Error(err)
+					}
+				}
+			})
+			for i := range 8 {
+				saved, err := npy.Load(filepath.Join(dir, fmt.Sprint(i, ".npy")))
+				if err != nil {
+					t.Fatal(err)
+				}
+				checkSlice(t, saved, want...)
+			}
+		}
+	})
 }
 
 func TestGoroutinesShareOneError(t *testing.T) {

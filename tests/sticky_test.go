@@ -3,7 +3,9 @@ package tests
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 	"testing"
 
 	"example.com/ordo/array"
@@ -17,34 +19,76 @@ import (
 // The others are good, which is an Int32 vector of one zero.
 func everyUse(a, good *array.Array, dev array.Device) map[string]*array.Array {
 	uses := map[string]*array.Array{
-		"To":                    a.To(dev),
-		"Share":                 a.Share(),
-		"Apply":                 array.Apply(primitive.Flip{}, a),
-		"AsType":                ops.AsType(a, dtype.Int32),
-		"Full":                  ops.Full(a, dtype.Int32, 1),
-		"Reshape":               ops.Reshape(a, 1),
-		"Transpose":             ops.Transpose(a),
-		"Slice":                 ops.Slice(a, 0, 0, 1, 1),
-		"Flip":                  ops.Flip(a, 0),
-		"BroadcastTo":           ops.BroadcastTo(a, 1),
-		"ExpandDims":            ops.ExpandDims(a, 0),
-		"Squeeze":               ops.Squeeze(a),
-		"Concatenate of one":    ops.Concatenate([]*array.Array{a}, 0),
-		"Concatenate":           ops.Concatenate([]*array.Array{good, a}, 0),
-		"Stack":                 ops.Stack([]*array.Array{good, a}, 0),
-		"Take source":           ops.Take(a, good, 0),
-		"Take indices":          ops.Take(good, a, 0),
-		"TakeAlongAxis source":  ops.TakeAlongAxis(a, good, 0),
-		"TakeAlongAxis indices": ops.TakeAlongAxis(good, a, 0),
-		"Sort":                  ops.Sort(a, 0),
-		"ArgSort":               ops.ArgSort(a, 0),
-		"IsSorted":              ops.IsSorted(a, 0),
-		"SearchSorted sequence": ops.SearchSorted(a, 1, ops.Left),
-		"SearchSorted values":   ops.SearchSorted(good, a, ops.Left),
-		"SearchSorted sorter":   ops.SearchSorted(good, 1, ops.Left, ops.Sorter(a)),
-		"Add of a scalar":       ops.Add(a, 1.5),
-		"Less than a scalar":    ops.Less(a, 1.5),
-		"Clip without bounds":   ops.Clip(a, nil, nil),
+		"To":                     a.To(dev),
+		"Share":                  a.Share(),
+		"Apply":                  array.Apply(primitive.Flip{}, a),
+		"AsType":                 ops.AsType(a, dtype.Int32),
+		"Full":                   ops.Full(a, dtype.Int32, 1),
+		"Reshape":                ops.Reshape(a, 1),
+		"Transpose":              ops.Transpose(a),
+		"Slice":                  ops.Slice(a, 0, 0, 1, 1),
+		"Flip":                   ops.Flip(a, 0),
+		"BroadcastTo":            ops.BroadcastTo(a, 1),
+		"ExpandDims":             ops.ExpandDims(a, 0),
+		"Squeeze":                ops.Squeeze(a),
+		"Concatenate of one":     ops.Concatenate([]*array.Array{a}, 0),
+		"Concatenate":            ops.Concatenate([]*array.Array{good, a}, 0),
+		"Stack":                  ops.Stack([]*array.Array{good, a}, 0),
+		"Take source":            ops.Take(a, good, 0),
+		"Take indices":           ops.Take(good, a, 0),
+		"TakeAlongAxis source":   ops.TakeAlongAxis(a, good, 0),
+		"TakeAlongAxis indices":  ops.TakeAlongAxis(good, a, 0),
+		"Sort":                   ops.Sort(a, 0),
+		"ArgSort":                ops.ArgSort(a, 0),
+		"IsSorted":               ops.IsSorted(a, 0),
+		"SearchSorted sequence":  ops.SearchSorted(a, 1, ops.Left),
+		"SearchSorted values":    ops.SearchSorted(good, a, ops.Left),
+		"SearchSorted sorter":    ops.SearchSorted(good, 1, ops.Left, ops.Sorter(a)),
+		"Add of a scalar":        ops.Add(a, 1.5),
+		"Less than a scalar":     ops.Less(a, 1.5),
+		"Clip without bounds":    ops.Clip(a, nil, nil),
+		"Take with Clamp":        ops.Take(a, good, 0, ops.Clamp),
+		"Take with Fill":         ops.Take(good, a, 0, ops.Fill(1)),
+		"Take fill":              ops.Take(good, good, 0, ops.Fill(ops.Squeeze(a))),
+		"LexSort first key":      ops.LexSort([]*array.Array{a, good}, 0),
+		"LexSort last key":       ops.LexSort([]*array.Array{good, a}, 0),
+		"Partition":              ops.Partition(a, 0, 0),
+		"ArgPartition":           ops.ArgPartition(a, 0, 0),
+		"PartialSort":            ops.PartialSort(a, 0, 1, 0),
+		"ArgPartialSort":         ops.ArgPartialSort(a, 0, 1, 0),
+		"Nth source":             ops.Nth(a, good, 0),
+		"Nth ranks":              ops.Nth(good, a, 0),
+		"Sum's Init":             ops.Sum(good, ops.KeepDims, ops.Init(a)),
+		"Any's Init":             ops.Any(good, ops.KeepDims, ops.Init(a)),
+		"CumMax's Init":          ops.CumMax(ops.Reshape(good, 1, 1), 0, ops.Init(a)),
+		"Reduce":                 ops.Reduce(a, addPairs),
+		"Reduce's Init":          ops.Reduce(good, addPairs, ops.KeepDims, ops.Init(a)),
+		"Reduce's operator":      ops.Reduce(good, func(x, _ *array.Array) *array.Array { return ops.Add(x, a) }, ops.Init(1)),
+		"Scan":                   ops.Scan(a, addPairs, 0),
+		"Scan's Init":            ops.Scan(ops.Reshape(good, 1, 1), addPairs, 0, ops.Init(a)),
+		"NonZero":                ops.NonZero(a, ops.Size(1)),
+		"ArgWhere":               ops.ArgWhere(a, ops.Size(1)),
+		"Filter source":          ops.Filter(a, good, ops.Size(1)),
+		"Filter mask":            ops.Filter(good, a, ops.Size(1)),
+		"Filter mask on an axis": ops.Filter(good, a, ops.Size(1), ops.Axis(0)),
+		"Filter fill":            ops.Filter(good, good, ops.Size(1), ops.Fill(ops.Squeeze(a))),
+	}
+	uses["TopK values"], uses["TopK indices"] = ops.TopK(a, 1, 0)
+	uses["MinWithIndex values"], uses["MinWithIndex indices"] = ops.MinWithIndex(a)
+	uses["MaxWithIndex values"], uses["MaxWithIndex indices"] = ops.MaxWithIndex(a)
+	for name, fold := range foldsByName {
+		uses[name] = fold(a)
+	}
+	if limited(dev) { // where integers have no mean
+		uses["Mean"] = ops.Mean(ops.AsType(a, dtype.Float32))
+	}
+	for name, scan := range scansByName {
+		uses[name] = scan(a, 0)
+	}
+	for _, op := range scatterOps {
+		uses[op.name+" target"] = op.apply(a, good, good, 0)
+		uses[op.name+" indices"] = op.apply(good, a, good, 0)
+		uses[op.name+" updates"] = op.apply(good, good, a, 0)
 	}
 	for _, op := range elementwiseOps {
 		for i := range op.arity {
@@ -96,6 +140,24 @@ func TestErrorsAreSticky(t *testing.T) {
 			}
 			if got := bad.String(); got != want.Error() {
 				t.Errorf("String gives %q, want %q", got, want)
+			}
+		}
+	})
+}
+
+// Without Size these ops evaluate their mask, and so meet its error when they are called.
+func TestSelectionPassesOnTheErrorOfItsMask(t *testing.T) {
+	onEachDevice(t, func(t *testing.T, dev array.Device) {
+		good := vec[int32](dev, 0)
+		for name, use := range map[string]func(mask *array.Array) *array.Array{
+			"NonZero":  func(mask *array.Array) *array.Array { return ops.NonZero(mask) },
+			"ArgWhere": func(mask *array.Array) *array.Array { return ops.ArgWhere(mask) },
+			"Filter":   func(mask *array.Array) *array.Array { return ops.Filter(good, mask) },
+		} {
+			for _, bad := range []*array.Array{nil, ops.Reshape(good, 7), ops.Take(good, vec(dev, 7), 0)} {
+				if err, want := use(bad).Err(), array.Eval(bad); err == nil || !errors.Is(err, errors.Unwrap(want)) {
+					t.Errorf("%s gives error %v, want %v", name, err, want)
+				}
 			}
 		}
 	})
@@ -180,6 +242,13 @@ func TestRandomArgumentsNeverPanic(t *testing.T) {
 			return oneOf(s.r, []any{et.scalar(oneOf(s.r, edges(et))), n(), nil})
 		}
 		either := func() any { return oneOf(s.r, []any{a(), scalar()}) }
+		opts := func() []ops.Option {
+			return someOf(s.r, s.r.IntN(3), []ops.Option{
+				ops.Axis(ns()...), ops.Axis(n()), ops.KeepDims, ops.Init(scalar()), ops.Exclusive, ops.Reverse,
+				ops.Size(n()), ops.Fill(scalar()), ops.Clamp, ops.Descending,
+			})
+		}
+		folds, scans := slices.Sorted(maps.Keys(foldsByName)), slices.Sorted(maps.Keys(scansByName))
 		calls := []func() *array.Array{
 			func() *array.Array { return ops.Full(either(), dt(), ns()...) },
 			func() *array.Array { return ops.Arange(scalar(), scalar(), scalar(), dt()) },
@@ -201,6 +270,20 @@ func TestRandomArgumentsNeverPanic(t *testing.T) {
 			func() *array.Array { return ops.Divide(either(), either()) },
 			func() *array.Array { return ops.LeftShift(either(), either()) },
 			func() *array.Array { return ops.Less(either(), either()) },
+			func() *array.Array { return ops.Take(a(), either(), n(), opts()...) },
+			func() *array.Array { return ops.LexSort([]*array.Array{a(), a()}, n(), opts()...) },
+			func() *array.Array { return ops.Partition(a(), n(), n(), opts()...) },
+			func() *array.Array { return ops.ArgPartialSort(a(), n(), n(), n(), opts()...) },
+			func() *array.Array { return firstOfTwo(ops.TopK(a(), n(), n())) },
+			func() *array.Array { return ops.Nth(a(), either(), n(), opts()...) },
+			func() *array.Array { return foldsByName[oneOf(s.r, folds)](a(), opts()...) },
+			func() *array.Array { return ops.Sum(a(), ops.Axis(ns()...), ops.Init(either())) },
+			func() *array.Array { return scansByName[oneOf(s.r, scans)](a(), n(), opts()...) },
+			func() *array.Array { return ops.Reduce(a(), addPairs, opts()...) },
+			func() *array.Array { return ops.Scan(a(), addPairs, n(), opts()...) },
+			func() *array.Array { return ops.ArgWhere(a(), opts()...) },
+			func() *array.Array { return ops.Filter(a(), a(), opts()...) },
+			func() *array.Array { return oneOf(s.r, scatterOps).apply(a(), either(), either(), n()) },
 		}
 		for range scaled(20000, 1000) {
 			result := oneOf(s.r, calls)()
