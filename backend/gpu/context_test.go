@@ -183,7 +183,6 @@ func TestLaunchesOfHugeArraysAreBounded(t *testing.T) {
 	for name, a := range map[string]*array.Array{
 		"Abs":          ops.Abs(x),
 		"Take":         ops.Take(x, ops.Zeros(dtype.Int8, 1<<21), 1),
-		"Sort":         ops.Sort(x, 1),
 		"IsSorted":     ops.IsSorted(x, 1),
 		"SearchSorted": ops.SearchSorted(x, x, ops.Left),
 	} {

@@ -10,10 +10,13 @@ import (
 
 var (
 	isSortedKernel  = builtInOrdered("is_sorted.cu")
-	sortRunsKernel  = builtInOrdered("sort_runs.cu")
-	sortMergeKernel = builtInOrdered("sort_merge.cu")
-	sortEmitKernel  = builtIn("sort_emit.cu")
+	sortBlockKernel = builtInOrdered("sort_block.cu")
 )
+
+// tileBytes is how much of a block's shared memory holds the elements that it sorts at once: 4096 of up to four
+// bytes, 2048 of eight or 1024 of sixteen. A row that fits is short. More would lengthen the runs that a
+// radix pass writes, but leave no room for counters.
+const tileBytes = SharedBytes / 2
 
 // rows mirrors the kernels' struct Rows: the runs of a view along one axis.
 type rows struct {
@@ -40,55 +43,93 @@ func (g *Context) IsSorted(out, in backend.View, axis int, order dtype.Order) er
 }
 
 // Sort sorts in along an axis, stably.
+//
+// Short rows take one launch and no extra memory. Long ones take a copy of the input, and to give positions
+// a second copy and one of the output. Their counts add at most 1 KiB for each tile.
 func (g *Context) Sort(out, in backend.View, s backend.Sorting) error {
-	axis, order, emitPositions := s.Axis, s.Order, s.Positions
-	positions, err := g.sortPositions(in, axis, order)
-	if err != nil {
-		return err
-	}
-	p := struct {
-		total   int64
-		out, in rows
-	}{int64(in.Size()), rowsOf(out.Layout, axis), rowsOf(in.Layout, axis)}
-	modes := []int{bitsMode(out.DType), flag(emitPositions)}
-	return Queue(g, Call{sortEmitKernel, g.Blocks(in.Size()), modes, []Region{Whole(out), Whole(in), positions}}, &p)
+	return g.PartialSort(out, in, s, 0)
 }
 
-// sortPositions returns the positions that sort each row, one row after another. It sorts short runs in
-// shared memory, and then merges pairs of runs until each row is one.
-func (g *Context) sortPositions(in backend.View, axis int, order dtype.Order) (Region, error) {
-	n, total := in.Shape[axis], in.Size()
-	width := 1 << bits.Len(uint(min(n, Threads)-1))
-	runsPerRow := divideUp(n, width)
-	runs := total / n * runsPerRow
-
-	keys, positions, err := g.sortScratch(in)
-	if err != nil {
-		return Region{}, err
-	}
-	p := struct {
-		runs, runsPerRow, width int64
-		rows                    rows
-	}{int64(runs), int64(runsPerRow), int64(width), rowsOf(in.Layout, axis)}
-	blocks, modes := g.limitBlocks(divideUp(runs, Threads/width)), []int{TypeMode(in.DType), int(order)}
-	err = Queue(g, Call{sortRunsKernel.of(in.DType), blocks, modes, []Region{keys, positions, Whole(in)}}, &p)
-	if err != nil || runsPerRow == 1 {
-		return positions, err
-	}
-
-	nextKeys, nextPositions, err := g.sortScratch(in)
-	for merged := int64(width); merged < int64(n) && err == nil; merged *= 2 {
-		p := struct{ total, n, merged int64 }{int64(total), int64(n), merged}
-		err = Queue(g, Call{sortMergeKernel.of(in.DType), g.Blocks(total), nil, []Region{nextKeys, nextPositions, keys, positions}}, &p)
-		keys, positions, nextKeys, nextPositions = nextKeys, nextPositions, keys, positions
-	}
-	return positions, err
+// A batch is rows of elements, of the positions that those had in the input, or of both in one layout. A
+// region that it lacks is empty.
+type batch struct {
+	rows                rows
+	elements, positions Region
 }
 
-func (g *Context) sortScratch(in backend.View) (keys, positions Region, err error) {
-	n := min(in.Size(), math.MaxInt/16) // no more could be allocated
-	if keys, err = g.Scratch(n * keyBytes(in.DType)); err == nil {
-		positions, err = g.Scratch(4 * n)
+func (b batch) hasElements() bool  { return b.elements.Bytes > 0 }
+func (b batch) hasPositions() bool { return b.positions.Bytes > 0 }
+
+// A sorter queues the kernels that order the rows of one array, which is not empty.
+type sorter struct {
+	g *Context
+	backend.Sorting
+	dtype dtype.DType
+	in    batch
+	count int    // of rows
+	none  Region // for a buffer that a launch does not use
+}
+
+func (g *Context) newSorter(in backend.View, s backend.Sorting) (*sorter, error) {
+	none, err := g.Scratch(0)
+	return &sorter{g, s, in.DType, batch{rowsOf(in.Layout, s.Axis), Whole(in), none}, in.Size() / in.Shape[s.Axis], none}, err
+}
+
+// result returns the batch that fills out.
+func (s *sorter) result(out backend.View) batch {
+	b := batch{rowsOf(backend.RowMajor(out.Shape), s.Axis), RegionOf(out), s.none}
+	if s.Positions {
+		b.elements, b.positions = b.positions, b.elements
 	}
-	return keys, positions, err
+	return b
+}
+
+// packed returns rows of n that lie one after another.
+func (s *sorter) packed(n int) rows { return rowsOf(backend.RowMajor([]int{s.count, n}), 1) }
+
+// scratch gives b packed rows of n, and whatever memory it lacks for elements and for the positions that the
+// result may need.
+func (s *sorter) scratch(b batch, n int) (_ batch, err error) {
+	b.rows = s.packed(n)
+	size := min(s.count*n, math.MaxInt/16) // no more could be allocated
+	if !b.hasElements() {
+		b.elements, err = s.g.Scratch(size * s.dtype.Size())
+	}
+	if !b.hasPositions() && err == nil {
+		b.positions, err = s.g.Scratch(size * 4 * flag(s.Positions))
+	}
+	return b, err
+}
+
+// wordBytes is the size of the kernels' Word. It is that of their Key too, in which they pack a Complex64.
+func (s *sorter) wordBytes() int { return max(s.dtype.Size(), 4) }
+
+func (s *sorter) tile() int { return tileBytes / s.wordBytes() }
+
+func (s *sorter) short(b batch) bool { return b.rows.n <= int64(s.tile()) }
+
+// sort fills each row of out with the ranks of in's row that run from start.
+func (s *sorter) sort(out, in batch, start int) error {
+	if s.short(in) {
+		return s.sortInBlocks(out, in, start, s.none)
+	}
+	return s.sortByDigits(out, in, start)
+}
+
+// sortInBlocks is sort for short rows. Given an element for each row as its pivot, it only partitions them.
+func (s *sorter) sortInBlocks(out, in batch, start int, pivots Region) error {
+	logWidth, pivoted := bits.Len64(uint64(in.rows.n-1)), pivots.Bytes > 0
+	p := struct {
+		out, in                                                            rows
+		rows, descending, logWidth, start, readsPositions, writesPositions int64
+	}{
+		out.rows, in.rows, int64(s.count), int64(s.Order), int64(logWidth), int64(start),
+		int64(flag(in.hasPositions())), int64(flag(out.hasPositions())),
+	}
+	buffers := []Region{out.elements, in.elements, in.positions, pivots}
+	if out.hasPositions() {
+		buffers[0] = out.positions
+	}
+	modes := []int{TypeMode(s.dtype), flag(out.hasPositions() || pivoted || s.dtype.Is(dtype.Float|dtype.Complex)), flag(pivoted)}
+	return Queue(s.g, Call{sortBlockKernel[s.wordBytes()], divideUp(s.count, s.tile()>>logWidth), modes, buffers}, &p)
 }

@@ -65,6 +65,11 @@ func (v variant) source(caps Capabilities) string {
 	define("MAX_LEVELS", maxLevels)
 	define("SECTOR_BYTES", sectorBytes)
 	define("TOP_BYTES", topBytes)
+	define("TILE_BYTES", tileBytes)
+	define("DIGIT_BITS", digitBits)
+	define("FEW_SPANS", fewSpans)
+	define("BY_CLASS", byClass)
+	define("BY_PREFIX", byPrefix)
 	define("TYPE_FLOAT32", TypeMode(dtype.Float32))
 	for i, kind := range []string{"BOOLEAN", "UNSIGNED", "SIGNED", "FLOAT", "COMPLEX"} {
 		define("KIND_"+kind, dtype.Boolean<<i)
