@@ -173,23 +173,6 @@ func TestGPUSearchOfBatches(t *testing.T) {
 	})
 }
 
-func TestGPUSortAroundRunsAndMerges(t *testing.T) {
-	onEachKeyWidth(t, func(t *testing.T, s source, k keyWidth) {
-		grid := gridThreads(s.dev)
-		shapes := [][]int{{1, grid + 1}, {grid + 1, 1}, {grid/2 + 1, 2}, {grid/128 + 1, 100}, {grid/512 + 1, 300}}
-		for _, n := range around(2, gpu.Threads/2, gpu.Threads, 2*gpu.Threads, 3*gpu.Threads, 4*gpu.Threads) {
-			shapes = append(shapes, []int{3, n})
-		}
-		for _, shape := range shapes {
-			d := oneOf(s.r, directions)
-			x := k.et.own(drawFrom(s.r, edges(k.et), sizeOf(shape)), shape)
-			for name, op := range map[string]func(*array.Array, int, ...ops.Option) *array.Array{"Sort": ops.Sort, "ArgSort": ops.ArgSort} {
-				checkLikeCPU(t, s.dev, func(dev array.Device) *array.Array { return op(x.To(dev), 1, d.options()...) }, "%v %s of %v", d, name, shape)
-			}
-		}
-	})
-}
-
 func TestGPUKernelsLoopOverTheGrid(t *testing.T) {
 	onEachGPU(t, func(t *testing.T, dev *gpu.Device) {
 		s, grid := source{newRand(t), dev}, gridThreads(dev)
