@@ -45,7 +45,11 @@ func evaluate(ctx context.Context, roots ...*value) error {
 
 // run takes the planned steps.
 func (e *evaluation) run(ctx context.Context) error {
+	e.fuse()
 	for i := range e.steps {
+		if e.steps[i].fused {
+			continue
+		}
 		if err := e.take(ctx, &e.steps[i]); err != nil {
 			return e.fail(e.steps[i].node, err)
 		}
@@ -85,9 +89,15 @@ func (e *evaluation) take(ctx context.Context, s *step) error {
 	}
 
 	e.dropTemporaries()
-	for _, input := range e.inputs(s) {
-		e.slots[input].uses--
-		e.release(input)
+	if s.chained {
+		e.finishChain(e.slots[s.outputs].chain)
+	} else {
+		for _, input := range e.inputs(s) {
+			if in := &e.slots[input]; in.computed {
+				e.finishChain(in.chain)
+			}
+			e.finishRead(input)
+		}
 	}
 	for i := range n.outputs {
 		e.release(s.outputs + i) // if nothing reads it
@@ -140,8 +150,17 @@ func (e *evaluation) transfer(s *step) (err error) {
 // compute gives s's outputs row-major memory, and runs its kernel.
 func (e *evaluation) compute(s *step) error {
 	e.views = emptied(e.views)
-	for _, input := range e.inputs(s) {
-		e.views = append(e.views, e.slots[input].view)
+	k := kernel(s.node.primitive)
+	if s.chained {
+		k, e.views = store{}, append(e.views, e.formulaOf(e.slots[s.outputs].chain, s.node.outputs[0]))
+	} else {
+		for i, input := range e.inputs(s) {
+			if in := &e.slots[input]; in.computed {
+				e.views = append(e.views, e.formulaOf(in.chain, s.node.inputs[i]))
+			} else {
+				e.views = append(e.views, in.view)
+			}
+		}
 	}
 	for i, v := range s.node.outputs {
 		index, spec := s.outputs+i, v.spec()
@@ -158,7 +177,7 @@ func (e *evaluation) compute(s *step) error {
 		out.view.DType, out.view.Shape, out.view.Strides = spec.DType, spec.Shape, backend.RowMajorStrides(spec.Shape)
 		e.views = append(e.views, out.view)
 	}
-	return e.invoke(s.node)
+	return e.invoke(s.node, k)
 }
 
 // keep moves s's results into its node's outputs.
@@ -175,6 +194,11 @@ func (e *evaluation) keep(s *step) error {
 		v.producer.Store(nil)
 	}
 	return nil
+}
+
+func (e *evaluation) finishRead(index int) {
+	e.slots[index].uses--
+	e.release(index)
 }
 
 // release recycles the memory of a slot that has no uses left, once no other slot is a view of it.

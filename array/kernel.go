@@ -2,14 +2,22 @@ package array
 
 import (
 	"example.com/ordo/backend"
+	"example.com/ordo/backend/cpu"
 	"example.com/ordo/backend/gpu"
 	"example.com/ordo/primitive"
 )
 
-// invoke runs n's kernel on e.views, its inputs and then its outputs, after the chores that its traits do
+// A kernel is the part of a primitive that computes.
+type kernel interface {
+	EvalCPU(c *cpu.Context, in, out []backend.View) error
+	EvalGPU(g *gpu.Context, in, out []backend.View) error
+}
+
+// invoke runs a kernel for n on e.views, its inputs and then its outputs, after the chores that n's traits do
 // not excuse.
-func (e *evaluation) invoke(n *node) (err error) {
-	in, out := e.views[:len(n.inputs):len(n.inputs)], e.views[len(n.inputs):]
+func (e *evaluation) invoke(n *node, k kernel) (err error) {
+	inputs := len(e.views) - len(n.outputs)
+	in, out := e.views[:inputs:inputs], e.views[inputs:]
 	needed := n.traits&primitive.Validates != 0
 	for i := range out {
 		needed = needed || backend.Size(out[i].Shape) > 0
@@ -21,6 +29,8 @@ func (e *evaluation) invoke(n *node) (err error) {
 	device := n.gpu()
 	for i := range in {
 		switch v := &in[i]; {
+		case v.Formula != nil:
+			err = e.bring(device, v.Formula)
 		case n.traits&primitive.Strided == 0 && !v.IsRowMajor():
 			*v, err = e.pack(device, *v)
 		case gpuOf(v) != device:
@@ -31,24 +41,34 @@ func (e *evaluation) invoke(n *node) (err error) {
 		}
 	}
 	if device != nil {
-		return e.invokeGPU(device, n, in, out)
+		return e.invokeGPU(device, n, k, in, out)
 	}
 	if n.traits&primitive.Overwrites == 0 {
 		for i := range out {
 			clear(out[i].Buffer.Bytes)
 		}
 	}
-	return n.primitive.EvalCPU(&e.cpu, in, out)
+	return k.EvalCPU(&e.cpu, in, out)
 }
 
-func (e *evaluation) invokeGPU(device *gpu.Device, n *node, in, out []backend.View) error {
+// bring moves a formula's inputs to a device, except those that its kernel can take as parameters.
+func (e *evaluation) bring(device *gpu.Device, f *backend.Formula) (err error) {
+	for i := 0; i < len(f.Inputs) && err == nil; i++ {
+		if v := &f.Inputs[i]; gpuOf(v) != device && (gpuOf(v) != nil || v.Size() != 1) {
+			*v, err = e.move(e.temporary(), device, *v, false)
+		}
+	}
+	return err
+}
+
+func (e *evaluation) invokeGPU(device *gpu.Device, n *node, k kernel, in, out []backend.View) error {
 	faults, err := device.Run(func(g *gpu.Context) error {
 		for i := 0; i < len(out) && n.traits&primitive.Overwrites == 0; i++ {
 			if err := g.Fill(gpu.Whole(out[i]), 0); err != nil {
 				return err
 			}
 		}
-		return n.primitive.EvalGPU(g, in, out)
+		return k.EvalGPU(g, in, out)
 	})
 	for _, f := range faults {
 		e.faults = append(e.faults, fault{f, n})

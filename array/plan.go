@@ -18,6 +18,10 @@ type evaluation struct {
 	slots []slot
 	edges []int // slots: the roots', then each step's inputs'
 
+	chains        []chain
+	formulas      []*backend.Formula
+	formulasInUse int
+
 	stack  []visit
 	shared map[*node]int  // the steps of nodes that more than one path may reach
 	views  []backend.View // a kernel's arguments
@@ -34,6 +38,10 @@ type step struct {
 	outputs int  // the first of its slots
 	again   bool // whether an earlier evaluation planned the node
 	keep    bool
+
+	chained bool // whether it is in a chain
+	fused   bool // whether a later step computes it
+	next    int  // the following step of its chain, or none
 }
 
 // A slot holds one array during an evaluation.
@@ -44,6 +52,10 @@ type slot struct {
 
 	storage     // an owner's memory
 	holders int // slots in it that are still to be read
+
+	chain, reads int   // the chain that computes it, or else the last one found to read it, and how often
+	computed     bool  // whether it is the output of a fused step, and so never in memory
+	arg          uint8 // its number in the formula that is being made
 }
 
 const none = -1
@@ -87,6 +99,7 @@ func (e *evaluation) close() {
 	e.cpu, e.result.Bytes = cpu.Context{}, nil
 	if e.views = emptied(e.views); len(e.edges) > 0 {
 		e.steps, e.slots, e.edges, e.stack = emptied(e.steps), emptied(e.slots), e.edges[:0], emptied(e.stack)
+		e.chains = emptied(e.chains)
 	}
 	evaluations.Put(e)
 }

@@ -121,7 +121,7 @@ func (e *evaluation) runAlone(n *node, dst []byte) error {
 		e.views = append(e.views, v.view)
 	}
 	e.views = append(e.views, e.viewOf(dst, &n.outputs[0].view))
-	if err := e.invoke(n); err != nil {
+	if err := e.invoke(n, n.primitive); err != nil {
 		return e.fail(n, err)
 	}
 	return nil

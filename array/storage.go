@@ -72,6 +72,7 @@ func (e *evaluation) dropTemporaries() {
 		s.recycle()
 	}
 	e.temporaries = emptied(e.temporaries)
+	e.dropFormulas()
 }
 
 // pack returns a row-major copy of v, in a temporary on a GPU, or on the host if device is nil.

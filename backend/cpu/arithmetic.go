@@ -5,15 +5,10 @@ import (
 	"math/cmplx"
 
 	"example.com/ordo/backend"
+	"example.com/ordo/backend/cpu/internal/simd"
 	"example.com/ordo/dtype"
 	"example.com/ordo/internal/mem"
 )
-
-// Apply sets out to op of the inputs, which are as many as it takes, and of one type that it takes.
-func (c *Context) Apply(out backend.View, op backend.Op, in []backend.View) error {
-	apply, last := loops[in[0].DType].apply, len(in)-1
-	return c.elementwise(out, in, func(dst []byte, src operands) { apply(op, dst, src[0], src[last]) })
-}
 
 type (
 	integer interface {
@@ -26,22 +21,23 @@ type (
 var loops = [...]struct {
 	apply   func(op backend.Op, dst, a, b []byte)
 	compare func(accept dtype.Relation, dst, a, b []byte) bool
+	scatter func(op backend.Op, dst []byte, narrow []uint32, wide []int64, updates []byte) int
 }{
-	dtype.Bool:       {applyBool, compare[uint8]},
-	dtype.Uint8:      {applyInteger[uint8], compare[uint8]},
-	dtype.Uint16:     {applyInteger[uint16], compare[uint16]},
-	dtype.Uint32:     {applyInteger[uint32], compare[uint32]},
-	dtype.Uint64:     {applyInteger[uint64], compare[uint64]},
-	dtype.Int8:       {applyInteger[int8], compare[int8]},
-	dtype.Int16:      {applyInteger[int16], compare[int16]},
-	dtype.Int32:      {applyInteger[int32], compare[int32]},
-	dtype.Int64:      {applyInteger[int64], compare[int64]},
-	dtype.Float16:    {applyHalf[dtype.F16], nil},
-	dtype.BFloat16:   {applyHalf[dtype.BF16], nil},
-	dtype.Float32:    {applyFloat[float32], compare[float32]},
-	dtype.Float64:    {applyFloat[float64], compare[float64]},
-	dtype.Complex64:  {applyComplex[complex64, float32], nil},
-	dtype.Complex128: {applyComplex[complex128, float64], nil},
+	dtype.Bool:       {applyBool, compare[uint8], nil},
+	dtype.Uint8:      {applyInteger[uint8], compare[uint8], scatterElements[uint8]},
+	dtype.Uint16:     {applyInteger[uint16], compare[uint16], scatterElements[uint16]},
+	dtype.Uint32:     {applyInteger[uint32], compare[uint32], scatterElements[uint32]},
+	dtype.Uint64:     {applyInteger[uint64], compare[uint64], scatterElements[uint64]},
+	dtype.Int8:       {applyInteger[int8], compare[int8], scatterElements[int8]},
+	dtype.Int16:      {applyInteger[int16], compare[int16], scatterElements[int16]},
+	dtype.Int32:      {applyInteger[int32], compare[int32], scatterElements[int32]},
+	dtype.Int64:      {applyInteger[int64], compare[int64], scatterElements[int64]},
+	dtype.Float16:    {applyHalf[dtype.F16], nil, nil},
+	dtype.BFloat16:   {applyHalf[dtype.BF16], nil, nil},
+	dtype.Float32:    {applyFloat[float32], compare[float32], scatterElements[float32]},
+	dtype.Float64:    {applyFloat[float64], compare[float64], scatterElements[float64]},
+	dtype.Complex64:  {applyComplex[complex64, float32], nil, nil},
+	dtype.Complex128: {applyComplex[complex128, float64], nil, nil},
 }
 
 // typed returns three blocks as slices that the compiler knows to be of one length.
@@ -196,6 +192,10 @@ func applyRing[T integer | float | complex64 | complex128](op backend.Op, dst, x
 
 // applyHalf computes in float32, which has enough bits that rounding its result again loses nothing.
 func applyHalf[T dtype.F16 | dtype.BF16](op backend.Op, dst, a, b []byte) {
+	if op == backend.Minimum || op == backend.Maximum {
+		chooseHalf(op, dtype.NewCoder[int16](dtype.Of[T](), dtype.Ascending), dst, a, b)
+		return
+	}
 	var bufs [2][128]float32
 	half, x, y := dtype.Of[T](), mem.Bytes(&bufs[0]), mem.Bytes(&bufs[1])
 	for len(dst) > 0 {
@@ -207,6 +207,17 @@ func applyHalf[T dtype.F16 | dtype.BF16](op backend.Op, dst, a, b []byte) {
 		applyFloat[float32](op, x[:2*n], x, y)
 		dtype.Convert(half, dst, dtype.Float32, x[:2*n])
 		dst, a, b = dst[n:], a[n:], b[n:]
+	}
+}
+
+// chooseHalf keeps the bits of a NaN, which a round trip through float32 would not.
+func chooseHalf(op backend.Op, c dtype.Coder[int16], out, a, b []byte) {
+	dst, x, y := typed[int16](out, a, b)
+	if op == backend.Minimum {
+		c.Flip = -1
+	}
+	for i := range dst { // the first operand with the greater key wins, and NaNs have the greatest
+		dst[i] = [2]int16{x[i], y[i]}[simd.Bit(c.Key(y[i]) > c.Key(x[i]))&1]
 	}
 }
 

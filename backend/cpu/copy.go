@@ -12,13 +12,55 @@ func (c *Context) Copy(out, in backend.View) error {
 	if out.Size() == 0 {
 		return nil
 	}
-	dst, src := streamOf(out, out.Shape), streamOf(in, in.Shape)
-	return c.withScratch(out.Size(), streamGrain, func(s *scratch, from, to int) error {
+	return c.transfer(streamOf(out, out.Shape), streamOf(in, in.Shape), out.Size())
+}
+
+// Compute sets out, which may have any layout, to the elements of a formula.
+func (c *Context) Compute(out backend.View, f *backend.Formula) error {
+	n := out.Size()
+	if n == 0 {
+		return nil
+	}
+	p := compile(f, out.Shape)
+	defer p.close()
+	if n <= streamGrain && out.IsRowMajor() { // which needs no closure for threads
+		p.run(out.Bytes(), 0, n)
+		return nil
+	}
+	return c.transfer(streamOf(out, out.Shape), stream{dtype: out.DType, program: p}, n)
+}
+
+// stored returns v if it is row-major, and otherwise its elements in new memory.
+func (c *Context) stored(v backend.View) (backend.View, error) {
+	if v.Formula == nil && v.IsRowMajor() {
+		return v, nil
+	}
+	bytes, err := mem.Alloc(v.Spec().Bytes())
+	if err != nil {
+		return v, err
+	}
+	out := backend.View{Buffer: &backend.Buffer{Bytes: bytes}, DType: v.DType, Layout: backend.RowMajor(v.Shape)}
+	src := streamOf(v, v.Shape)
+	defer src.close()
+	return out, c.transfer(packedStream(v.DType, bytes), src, v.Size())
+}
+
+// Require fails with problem's error unless the 0-d Bool ok is true.
+func (*Context) Require(ok backend.View, problem func() error) error {
+	if ok.Bytes()[0] == 0 {
+		return problem()
+	}
+	return nil
+}
+
+// transfer copies the first n elements of a stream.
+func (c *Context) transfer(dst, src stream, n int) error {
+	return c.withScratch(n, streamGrain, func(s *scratch, from, to int) error {
 		switch {
 		case src.isPacked():
-			dst.write(src.read(nil, from, to), from, to)
+			dst.write(src.inPlace(from, to), from, to)
 		case dst.isPacked():
-			src.read(dst.read(nil, from, to), from, to)
+			src.readInto(dst.inPlace(from, to), from, to)
 		default:
 			for lo := from; lo < to; lo += blockElems {
 				hi := min(lo+blockElems, to)
@@ -27,42 +69,6 @@ func (c *Context) Copy(out, in backend.View) error {
 		}
 		return nil
 	})
-}
-
-// Convert converts the elements of in to out's type, as [dtype.Convert] does.
-func (c *Context) Convert(out, in backend.View) error {
-	to, from := out.DType, in.DType
-	return c.elementwise(out, []backend.View{in}, func(dst []byte, src operands) {
-		dtype.Convert(to, dst, from, src[0])
-	})
-}
-
-// Where sets out to x where the Bool cond is true, and to y elsewhere.
-func (c *Context) Where(out, cond, x, y backend.View) error {
-	size := out.DType.Size()
-	return c.elementwise(out, []backend.View{cond, x, y}, func(dst []byte, src operands) {
-		switch size {
-		case 1:
-			where[uint8](dst, src)
-		case 2:
-			where[uint16](dst, src)
-		case 4:
-			where[uint32](dst, src)
-		case 8:
-			where[uint64](dst, src)
-		default:
-			where[[2]uint64](dst, src)
-		}
-	})
-}
-
-func where[T any](out []byte, src operands) {
-	cond := src[0]
-	n := len(cond)
-	dst, x, y := mem.As[T](out)[:n], mem.As[T](src[1])[:n], mem.As[T](src[2])[:n]
-	for i, c := range cond {
-		dst[i] = [2]T{y[i], x[i]}[c&1] // a branch would often be mispredicted
-	}
 }
 
 // Ramp sets element i of the vector out to first + i*step, except that the last is last. The three
@@ -79,7 +85,7 @@ func (c *Context) Ramp(out, firstView, stepView, lastView backend.View) error {
 			} else {
 				ramp(mem.As[uint64](wide), lo, first, step) // wrapping serves both signs
 			}
-			dtype.Convert(out.DType, dst[lo*size:], first.DType(), wide)
+			convert(out.DType, dst[lo*size:], first.DType(), wide)
 		}
 		return nil
 	})

@@ -1,7 +1,10 @@
 package cpu
 
 import (
+	"math"
+
 	"example.com/ordo/backend"
+	"example.com/ordo/backend/cpu/internal/simd"
 	"example.com/ordo/dtype"
 	"example.com/ordo/internal/mem"
 )
@@ -9,51 +12,131 @@ import (
 // gatherGrain is the number of elements in a piece of work in which each may miss the cache.
 const gatherGrain = 32 << 10
 
-// Gather looks up elements along an axis of the given length and stride. Both starts and indices
-// broadcast to out's shape. Each element of out is the one that lies its index along the axis from its
-// start. An index outside [-length, length) is an error, and a negative one counts from the end.
-// The indices are checked even if out is empty.
+// Gather looks up elements along an axis. Both starts and indices broadcast to out's shape. Each element of out
+// is the one that lies its index along the axis from its start. Indices are checked even if out is empty.
 func (c *Context) Gather(out, starts, indices backend.View, l backend.Lookup) error {
-	length, stride := l.Length, l.Stride
-	if out.Size() == 0 {
-		return c.checkIndices(indices, -length, length, "index", nil)
+	switch {
+	case out.Size() == 0 && l.Bounds == backend.Checked:
+		return c.checkIndices(indices, -l.Length, l.Length, "index", nil)
+	case out.Size() == 0:
+		return nil
+	case l.Length == 0 && l.Bounds == backend.Filled:
+		repeat(out.Bytes(), l.Fill.Bytes())
+		return nil
 	}
 	shape := out.Shape
 	starts.Layout, indices.Layout = starts.BroadcastTo(shape), indices.BroadcastTo(shape)
 
-	// If the index is the same all along the last axis, it picks a whole run.
-	width, widthStride := 1, 0
+	g := gatherer{Lookup: l, dst: out.Bytes(), size: out.DType.Size(), width: 1}
 	if last := len(shape) - 1; last >= 0 && indices.Strides[last] == 0 {
-		width, widthStride = shape[last], starts.Strides[last]
+		g.width, g.widthStride = shape[last], starts.Strides[last]
 		shape, starts.Layout, indices.Layout = shape[:last], starts.Without(last), indices.Without(last)
 	}
-
-	dst, size := out.Bytes(), out.DType.Size()
-	origins, picks := streamOf(starts, shape), streamOf(indices, shape)
-	return c.withScratch(backend.Size(shape), gatherGrain/width, func(s *scratch, from, to int) error {
+	g.origins, g.indices = streamOf(starts, shape), streamOf(indices, shape)
+	return c.withScratch(backend.Size(shape), gatherGrain/g.width, func(s *scratch, from, to int) error {
 		for lo := from; lo < to; lo += blockElems {
-			hi := min(lo+blockElems, to)
-			positions, err := picks.readIndices(s, lo, hi, -length, length, "index")
-			if err != nil {
+			if err := g.gather(s, lo, min(lo+blockElems, to)); err != nil {
 				return err
-			}
-			rest := positions
-			for r, n := range origins.runs(lo, hi) {
-				for i, index := range rest[:n] {
-					rest[i] = int64(r.offset+i*r.stride) + (index+int64(length)&(index>>63))*int64(stride)
-				}
-				rest = rest[n:]
-			}
-			if width == 1 {
-				pick(run{dst, lo, 1}, packed(origins.data), positions, size)
-				continue
-			}
-			for i, position := range positions {
-				move(run{dst, (lo + i) * width, 1}, run{origins.data, int(position), widthStride}, width, size)
 			}
 		}
 		return nil
 	})
+}
+
+// A gatherer copies a run for each index. The run is one element, unless the index is the same all along the
+// last axis.
+type gatherer struct {
+	backend.Lookup
+	dst                      []byte
+	origins, indices         stream
+	size, width, widthStride int
+}
+
+func (g *gatherer) gather(s *scratch, lo, hi int) error {
+	if g.width == 1 && g.Stride == 1 && g.origins.isConstant() && g.Length > 0 {
+		table := g.origins.data[g.origins.layout.Offset*g.size:][:g.Length*g.size]
+		if lo += g.lookUp(s, table, lo, hi); lo == hi {
+			return nil
+		}
+	}
+
+	positions, outside, err := g.readIndices(s, lo, hi)
+	if err != nil {
+		return err
+	}
+	rest := positions
+	for r, n := range g.origins.runs(lo, hi) {
+		for i, index := range rest[:n] {
+			rest[i] = int64(r.offset+i*r.stride) + index*int64(g.Stride)
+		}
+		rest = rest[n:]
+	}
+	if g.width == 1 {
+		pick(run{g.dst, lo, 1}, packed(g.origins.data), positions, g.size)
+	} else {
+		for i, position := range positions {
+			move(run{g.dst, (lo + i) * g.width, 1}, run{g.origins.data, int(position), g.widthStride}, g.width, g.size)
+		}
+	}
+	for i := 0; i < len(outside) && g.Bounds == backend.Filled; i++ {
+		repeat(g.dst[(lo+int(outside[i]))*g.width*g.size:][:g.width*g.size], g.Fill.Bytes())
+	}
+	return nil
+}
+
+// readIndices returns a block of indices, brought into range, and the places of those that were outside it.
+func (g *gatherer) readIndices(s *scratch, lo, hi int) (indices []int64, outside []uint16, err error) {
+	if g.Bounds == backend.Checked {
+		indices, err = g.indices.readIndices(s, lo, hi, -g.Length, g.Length, "index")
+		return indices, nil, err
+	}
+	indices, outside = g.indices.readWide(s, lo, hi), mem.As[uint16](s.buffer(2))
+	n, last, unsigned := 0, int64(g.Length-1), g.indices.dtype.Is(dtype.Unsigned)
+	for i, index := range indices {
+		if unsigned {
+			index = int64(min(uint64(index), math.MaxInt64))
+		}
+		outside[n], indices[i] = uint16(i), min(max(index, 0), last)
+		n += int(simd.Bit(indices[i] != index))
+	}
+	return indices, outside[:n], nil
+}
+
+// lookUp gathers from a table of adjacent elements with no pass over the indices, if they are of a common type.
+// It stops at one that needs more than that, and returns how many it has done.
+func (g *gatherer) lookUp(s *scratch, table []byte, lo, hi int) int {
+	switch dst, d := g.dst[lo*g.size:], g.indices.dtype; {
+	case d == dtype.Uint32 || d == dtype.Int32 && g.Length <= math.MaxInt32:
+		return lookUp(dst, table, mem.As[uint32](g.indices.read(s.buffer(0), lo, hi)), g.size)
+	case d.Size() == 8:
+		return lookUp(dst, table, mem.As[uint64](g.indices.read(s.buffer(0), lo, hi)), g.size)
+	default:
+		return 0
+	}
+}
+
+func lookUp[I uint32 | uint64](dst, table []byte, indices []I, size int) int {
+	switch size {
+	case 1:
+		return lookUpAs(dst, table, indices)
+	case 4:
+		return lookUpAs(mem.As[uint32](dst), mem.As[uint32](table), indices)
+	case 8:
+		return lookUpAs(mem.As[uint64](dst), mem.As[uint64](table), indices)
+	default:
+		return 0
+	}
+}
+
+func lookUpAs[T any, I uint32 | uint64](dst, table []T, indices []I) int {
+	dst = dst[:len(indices)]
+	for i, index := range indices {
+		if uint64(index) >= uint64(len(table)) {
+			return i
+		}
+		dst[i] = table[index]
+	}
+	return len(indices)
 }
 
 // checkIndices returns an error if any element of v is outside [least, length). Unless dst is nil, it
@@ -77,18 +160,24 @@ func (c *Context) checkIndices(v backend.View, least, length int, what string, d
 	})
 }
 
-// readIndices returns up to a block of integer elements in one of buf's buffers, or an error if any is
-// outside [least, length).
+// readWide returns up to a block of integer elements in buf's second buffer. A huge Uint64 wraps.
+func (s *stream) readWide(buf *scratch, lo, hi int) []int64 {
+	convert(dtype.Int64, buf.buffer(1), s.dtype, s.read(buf.buffer(0), lo, hi))
+	return mem.As[int64](buf.buffer(1))[:hi-lo]
+}
+
+// readIndices is readWide for indices, of which the negative ones count from the end. It is an error for any to
+// be outside [least, length).
 func (s *stream) readIndices(buf *scratch, lo, hi, least, length int, what string) ([]int64, error) {
-	raw, indices := s.read(buf.buffer(0), lo, hi), mem.As[int64](buf.buffer(1))[:hi-lo]
-	dtype.Convert(dtype.Int64, mem.As[byte](indices), s.dtype, raw)
+	indices := s.readWide(buf, lo, hi)
 	if s.dtype.Is(dtype.Unsigned) {
-		least = 0 // a huge index has wrapped
+		least = 0
 	}
 	for i, index := range indices {
-		if index < int64(least) || index >= int64(length) {
-			return nil, backend.BadIndex(what, dtype.Load(s.dtype, raw[i*s.dtype.Size():]), length)
+		if uint64(index-int64(least)) >= uint64(length)-uint64(least) {
+			return nil, backend.BadIndex(what, dtype.ValueOf(index).Convert(s.dtype), length)
 		}
+		indices[i] = index + int64(length)&(index>>63)
 	}
 	return indices, nil
 }

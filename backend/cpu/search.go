@@ -16,7 +16,7 @@ import (
 func searchGrain(n int) int { return 64 << 10 >> min(bits.Len(uint(n))/5, 5) }
 
 // SearchSorted sets the Uint32 out to the rank of each value in its row of sorted, as ops.SearchSorted
-// defines it. The sorter may be nil. Unlike other kernels, it accepts an empty out.
+// defines it. The sorter may be nil, and the values a formula. Unlike other kernels, it accepts an empty out.
 func (c *Context) SearchSorted(out, sorted, values, sorter *backend.View, side backend.Side, order dtype.Order) error {
 	last := len(sorted.Shape) - 1
 	var q query
@@ -34,7 +34,15 @@ func (c *Context) SearchSorted(out, sorted, values, sorter *backend.View, side b
 		clear(q.dst)
 		return nil
 	}
+	if values.Formula != nil && sorted.DType.Is(dtype.Complex) { // whose search reads the values' parts
+		v, err := c.stored(*values)
+		if err != nil {
+			return err
+		}
+		values = &v
+	}
 	q.values.open(values, out.Shape)
+	defer q.values.close()
 	q.stride = sorted.Strides[last]
 	batch := backend.SearchBatch(out.Shape, sorted.Shape, values.Shape)
 	if batch == nil {

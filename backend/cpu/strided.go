@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"iter"
+	"math"
 
 	"example.com/ordo/backend"
 	"example.com/ordo/dtype"
@@ -22,6 +23,8 @@ func move(dst, src run, n, size int) {
 	switch {
 	case dst.stride == 1 && src.stride == 1:
 		copy(dst.data[dst.offset*size:], src.data[src.offset*size:][:n*size])
+	case dst.stride == 1 && src.stride == 0:
+		repeat(dst.data[dst.offset*size:][:n*size], src.data[src.offset*size:][:size])
 	case size == 1:
 		moveAs[uint8](dst, src, n)
 	case size == 2:
@@ -32,6 +35,17 @@ func move(dst, src run, n, size int) {
 		moveAs[uint64](dst, src, n)
 	default:
 		moveAs[[2]uint64](dst, src, n)
+	}
+}
+
+// repeat fills dst with copies of a pattern.
+func repeat(dst, pattern []byte) {
+	const cached = 8 << 10 // bytes that are still near when they are read back
+	chunk := copy(dst, pattern)
+	for done := chunk; done < len(dst); {
+		if done += copy(dst[done:], dst[:chunk]); chunk < cached {
+			chunk = done
+		}
 	}
 }
 
@@ -71,14 +85,39 @@ type stream struct {
 	data   []byte
 	dtype  dtype.DType
 	layout backend.Layout // collapsed
+
+	program *program // which computes the elements, if they are not in memory
 }
 
-// open makes s the stream of v broadcast to a shape that is not empty.
+// The parts of the layout of a stream that is one run. Its length is never read.
+var endless, adjacent, repeated = []int{math.MaxInt}, []int{1}, []int{0}
+
+// open makes s the stream of v broadcast to a shape that is not empty. If v may be a formula, s must be closed.
 func (s *stream) open(v *backend.View, shape []int) {
-	s.data, s.dtype, s.layout = v.Buffer.Bytes, v.DType, v.Layout
-	if len(shape) != 1 || len(v.Shape) != 1 || v.Shape[0] != shape[0] {
+	if s.dtype = v.DType; v.Formula != nil {
+		s.program = compile(v.Formula, shape)
+		return
+	}
+	s.data = v.Buffer.Bytes
+	switch size := backend.Size(v.Shape); {
+	case size == backend.Size(shape) && v.IsRowMajor():
+		s.layout = backend.Layout{Shape: endless, Strides: adjacent, Offset: v.Offset}
+	case size == 1:
+		s.layout = backend.Layout{Shape: endless, Strides: repeated, Offset: v.Offset}
+	default:
 		s.layout = v.BroadcastTo(shape).Collapse()
 	}
+}
+
+func (s *stream) close() {
+	if s.program != nil {
+		s.program.close()
+	}
+}
+
+// packedStream returns the stream of the elements in b.
+func packedStream(d dtype.DType, b []byte) stream {
+	return stream{data: b, dtype: d, layout: backend.Layout{Shape: endless, Strides: adjacent}}
 }
 
 func streamOf(v backend.View, shape []int) (s stream) {
@@ -120,11 +159,30 @@ func (s *stream) runs(lo, hi int) iter.Seq2[run, int] {
 	}
 }
 
-// read returns elements [lo, hi): in place if they are adjacent, and otherwise copied to buf.
+// inPlace returns the memory of elements [lo, hi) if they are adjacent, and otherwise nil.
+func (s *stream) inPlace(lo, hi int) []byte {
+	l, size := &s.layout, s.dtype.Size()
+	switch last := len(l.Shape) - 1; {
+	case last < 0 || l.Strides[last] != 1:
+		return nil
+	case last == 0:
+		return s.data[(l.Offset+lo)*size : (l.Offset+hi)*size]
+	case lo%l.Shape[last]+hi-lo > l.Shape[last]:
+		return nil
+	default:
+		return s.data[l.Position(lo)*size:][:(hi-lo)*size]
+	}
+}
+
+// read returns elements [lo, hi): in place if they are adjacent, and otherwise in buf.
 func (s *stream) read(buf []byte, lo, hi int) []byte {
+	if b := s.inPlace(lo, hi); b != nil {
+		return b
+	}
 	size := s.dtype.Size()
-	if s.isPacked() {
-		return s.data[(s.layout.Offset+lo)*size : (s.layout.Offset+hi)*size]
+	if s.program != nil {
+		s.program.run(buf, lo, hi)
+		return buf[:(hi-lo)*size]
 	}
 	dst := packed(buf)
 	for src, n := range s.runs(lo, hi) {
@@ -132,6 +190,30 @@ func (s *stream) read(buf []byte, lo, hi int) []byte {
 		dst.offset += n
 	}
 	return buf[:(hi-lo)*size]
+}
+
+// readInto stores elements [lo, hi) at the start of dst.
+func (s *stream) readInto(dst []byte, lo, hi int) {
+	if src := s.read(dst, lo, hi); &src[0] != &dst[0] {
+		copy(dst, src)
+	}
+}
+
+// readAs is read for elements that are converted to type d.
+func (s *stream) readAs(d dtype.DType, buf []byte, lo, hi int) []byte {
+	if d == s.dtype {
+		return s.read(buf, lo, hi)
+	}
+	if src := s.inPlace(lo, hi); src != nil {
+		convert(d, buf, s.dtype, src)
+		return buf[:(hi-lo)*d.Size()]
+	}
+	raw := scratches.Get().(*scratch)
+	defer scratches.Put(raw)
+	for at := lo; at < hi; at += blockElems {
+		convert(d, buf[(at-lo)*d.Size():], s.dtype, s.read(raw.buffer(0), at, min(at+blockElems, hi)))
+	}
+	return buf[:(hi-lo)*d.Size()]
 }
 
 // write stores src as elements [lo, hi).

@@ -29,11 +29,17 @@ type Tier struct {
 	search16 Search[int16]
 	search32 Search[int32]
 	search64 Search[int64]
+
+	Stream *Stream
+	Masks  Masks
+	sums32 Sums[float32]
+	sums64 Sums[float64]
 }
 
 // Tiers lists the tiers that this machine can run, fastest first.
 var Tiers = append(vectorTiers(), &Tier{
 	"portable", portable[int8](), portable[int16](), portable[int32](), portable[int64](),
+	new(Stream), portableMasks, portableSums[float32](), portableSums[float64](),
 })
 
 // SearchOf returns a tier's loops for keys of type K.

@@ -1,0 +1,37 @@
+package simd
+
+import (
+	"example.com/ordo/backend"
+	"example.com/ordo/dtype"
+)
+
+// MapElems is the number of elements that a [Map] takes at a time.
+const MapElems = 32
+
+// A Map sets n elements at dst, a positive multiple of [MapElems], to a function of those at x, y and z, of
+// which it may ignore the last two. Dst is one of them, of the same width, or overlaps none.
+//
+// If bit i of fixed is set, operand i is the same all along, and only MapElems of it are read.
+type Map func(dst, x, y, z *byte, n int, fixed uint8)
+
+// A Fold sets n elements at dst to the fold of the elements at the same places in from 1 to [FoldRows] rows,
+// which start at src and are stride bytes apart. Dst overlaps none of them.
+//
+// FoldRows rows are folded as a balanced tree of neighbors, and fewer from left to right. A float extreme is a
+// NaN if any element is, but may be any NaN, and any zero among zeros.
+type Fold func(dst, src *byte, n, stride, rows int)
+
+// FoldRows is the most rows of a [Fold].
+const FoldRows = 8
+
+const dtypes = dtype.Complex128 + 1
+
+// A Stream holds the loops of kernels that pass over memory once. Any may be nil, which leaves the work to the
+// caller's own Go. Memory bounds them, so AVX-512 has none of its own.
+type Stream struct {
+	Apply   [backend.NumOps][dtypes]Map
+	Compare [2 * dtype.Unordered][dtypes]Map // by the relations that give true
+	Convert [dtypes][dtypes]Map              // to, from
+	Where   [dtypes]Map
+	Fold    [backend.NumOps][dtypes]Fold
+}

@@ -1,0 +1,108 @@
+package cpu
+
+import (
+	"example.com/ordo/backend"
+	"example.com/ordo/backend/cpu/internal/simd"
+	"example.com/ordo/dtype"
+	"example.com/ordo/internal/mem"
+)
+
+// A loop computes one term on blocks of adjacent elements.
+type loop struct {
+	backend.Term
+	types  [3]dtype.DType // of the operands
+	vector simd.Map       // or nil
+	fixed  uint8          // the operands that are the same all along
+}
+
+// operands holds a block of each operand of a loop. One with fewer than three repeats its last.
+type operands [3][]byte
+
+func newLoop(t backend.Term, x, y, z dtype.DType) loop {
+	l, vectors := loop{Term: t, types: [...]dtype.DType{x, y, z}}, simd.Tiers[0].Stream
+	switch {
+	case t.Kind == backend.ApplyTerm:
+		l.vector = vectors.Apply[t.Op][x]
+	case t.Kind == backend.ConvertTerm:
+		l.vector = vectors.Convert[t.DType][x]
+	case t.Kind == backend.WhereTerm:
+		l.vector = vectors.Where[y]
+	case x == y:
+		l.vector = vectors.Compare[int(t.Accept)%len(vectors.Compare)][x]
+	}
+	return l
+}
+
+// run computes n elements.
+func (l *loop) run(dst []byte, src *operands, n int) {
+	whole := 0
+	if l.vector != nil && n >= simd.MapElems {
+		whole = n &^ (simd.MapElems - 1)
+		_ = dst[whole*l.DType.Size()-1]
+		if l.vector(&dst[0], &src[0][0], &src[1][0], &src[2][0], whole, l.fixed); whole == n {
+			return
+		}
+	}
+	part := func(b []byte, d dtype.DType) []byte { return b[whole*d.Size() : n*d.Size()] }
+	dst, x, y := part(dst, l.DType), part(src[0], l.types[0]), part(src[1], l.types[1])
+	switch l.Kind {
+	case backend.ApplyTerm:
+		if l.vector != nil && (l.Op == backend.Exp || l.Op == backend.Log) {
+			l.runPadded(dst, x)
+		} else {
+			loops[l.types[0]].apply(l.Op, dst, x, y)
+		}
+	case backend.CompareTerm:
+		relate(l.Accept, dst, l.types[0], x, l.types[1], y)
+	case backend.ConvertTerm:
+		dtype.Convert(l.DType, dst, l.types[0], x)
+	default:
+		where(l.DType.Size(), dst, x, y, part(src[2], l.types[2]))
+	}
+}
+
+// runPadded computes a few elements of a function whose last bit may differ between its vector loop and Go, so
+// that no result depends on where its element lies.
+func (l *loop) runPadded(dst, x []byte) {
+	s := scratches.Get().(*scratch)
+	defer scratches.Put(s)
+	buf := s.buffer(0)[:simd.MapElems*l.DType.Size()]
+	clear(buf[copy(buf, x):])
+	l.vector(&buf[0], &buf[0], nil, nil, simd.MapElems, 0)
+	copy(dst, buf)
+}
+
+// apply sets dst to op of x and y. All three are of type d.
+func apply(op backend.Op, d dtype.DType, dst, x, y []byte) {
+	l := newLoop(backend.Term{Op: op, DType: d}, d, d, d)
+	l.run(dst, &operands{x, y, y}, len(dst)/d.Size())
+}
+
+// convert is [dtype.Convert] on vectors.
+func convert(to dtype.DType, dst []byte, from dtype.DType, src []byte) {
+	l := newLoop(backend.Term{Kind: backend.ConvertTerm, DType: to}, from, from, from)
+	l.run(dst, &operands{src, src, src}, len(src)/from.Size())
+}
+
+func where(size int, dst, cond, x, y []byte) {
+	switch size {
+	case 1:
+		whereAs[uint8](dst, cond, x, y)
+	case 2:
+		whereAs[uint16](dst, cond, x, y)
+	case 4:
+		whereAs[uint32](dst, cond, x, y)
+	case 8:
+		whereAs[uint64](dst, cond, x, y)
+	default:
+		whereAs[[2]uint64](dst, cond, x, y)
+	}
+}
+
+func whereAs[T any](out, cond, a, b []byte) {
+	n := len(cond)
+	dst, x, y := mem.As[T](out)[:n], mem.As[T](a)[:n], mem.As[T](b)[:n]
+	for i, c := range cond {
+		dst[i] = [2]T{y[i], x[i]}[c&1] // a branch would often be mispredicted
+	}
+}

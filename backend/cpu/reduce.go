@@ -1,0 +1,136 @@
+package cpu
+
+import (
+	"math"
+
+	"example.com/ordo/backend"
+	"example.com/ordo/dtype"
+	"example.com/ordo/internal/mem"
+)
+
+// Reduce sets out, whose elements are those of the axes that are left, to a reduction of in, which may be a formula.
+func (c *Context) Reduce(out, in backend.View, r backend.Reduction) error {
+	return c.reduce(out.Bytes(), nil, out.DType, in, r)
+}
+
+// Extreme is Reduce with Minimum or Maximum, which also gives each result's Uint32 position among its elements.
+func (c *Context) Extreme(values, positions, in backend.View, op backend.Op, axes backend.AxisSet) error {
+	return c.reduce(values.Bytes(), mem.As[uint32](positions.Bytes()), in.DType, in, backend.Reduction{Op: op, Axes: axes})
+}
+
+func (c *Context) reduce(dst []byte, positions []uint32, d dtype.DType, in backend.View, r backend.Reduction) error {
+	f := newFolder(gridOf(in, r.Axes), r.Op, backend.Accumulator(d))
+	defer f.src.close()
+	folded := dst
+	if f.d != d {
+		block, err := mem.Get(f.outer * f.inner * f.d.Size())
+		if err != nil {
+			return err
+		}
+		defer mem.Put(block)
+		folded = block.Bytes
+	}
+	partial, err := f.fold(c, folded)
+	if err != nil {
+		return err
+	}
+	l := finder{folder: f, extremes: folded, partial: folded, values: dst, positions: positions}
+	if partial != nil {
+		defer mem.Put(partial)
+		l.partial = partial.Bytes
+	}
+
+	if r.Op == backend.Minimum || r.Op == backend.Maximum {
+		if f.d != d {
+			convert(d, dst, f.d, folded)
+		}
+		if err := l.find(c); err != nil {
+			return err
+		}
+		return c.applyInit(dst, d, r)
+	}
+	if err := c.applyInit(folded, f.d, r); err != nil {
+		return err
+	}
+	if r.Mean && f.d.Part() == dtype.Float32 {
+		divide(mem.As[float32](folded), f.n)
+	} else if r.Mean {
+		divide(mem.As[float64](folded), f.n)
+	}
+	if f.d != d {
+		convert(d, dst, f.d, folded)
+	}
+	return nil
+}
+
+func divide[T float](sums []T, n int) {
+	for i, sum := range sums {
+		sums[i] = T(float64(sum) / float64(n))
+	}
+}
+
+// applyInit folds r's Init, if it has one, into the results, which are of type d.
+func (c *Context) applyInit(results []byte, d dtype.DType, r backend.Reduction) error {
+	if r.Init == nil {
+		return nil
+	}
+	init, op, size := streamOf(*r.Init, r.Init.Shape), r.Op, d.Size()
+	return c.withScratch(len(results)/size, streamGrain, func(s *scratch, from, to int) error {
+		for lo := from; lo < to; lo += blockElems {
+			hi := min(lo+blockElems, to)
+			apply(op, d, results[lo*size:hi*size], init.readAs(d, s.buffer(0), lo, hi), results[lo*size:])
+		}
+		return nil
+	})
+}
+
+// shortMax is the most elements in a row, or in a slab of narrow rows, for which gathering many into columns is
+// quicker than a start on each.
+const shortMax = 32
+
+// gridOf returns the grid whose middle axis is the given axes of v. It must be closed.
+//
+// The other axes keep their order. As many of the last of them as lie closer in memory than the folded axes
+// are the inner axis, so that a transposed matrix is read as it is stored.
+func gridOf(v backend.View, folded backend.AxisSet) (g grid) {
+	g.n, g.inner = folded.Size(v.Shape), 1
+	rank, strides, step := len(v.Shape), v.Strides, math.MaxInt
+	if v.Formula != nil {
+		strides = backend.RowMajorStrides(v.Shape)
+	}
+	for axis, n := range v.Shape {
+		if folded.Has(axis) && n > 1 {
+			step = max(strides[axis], -strides[axis])
+		}
+	}
+	split := rank // the first axis that may be an inner one
+	for ; split > 0; split-- {
+		axis := split - 1
+		if folded.Has(axis) {
+			continue
+		}
+		if v.Shape[axis] > 1 && max(strides[axis], -strides[axis]) > step {
+			break
+		}
+		g.inner *= v.Shape[axis]
+	}
+	if g.outer = v.Size() / g.n / g.inner; g.n*g.inner <= shortMax && g.outer*g.inner > narrowMax {
+		g.outer, g.inner, split = 1, g.outer*g.inner, 0
+	}
+
+	var room [backend.MaxRank]int
+	order, moved := room[:0], false
+	for part := range 3 {
+		for axis := range rank {
+			if folded.Has(axis) == (part == 1) && (part == 1 || axis < split == (part == 0)) {
+				moved = moved || axis != len(order)
+				order = append(order, axis)
+			}
+		}
+	}
+	if moved {
+		v = v.Arrange(func(l backend.Layout) backend.Layout { return l.Permute(order) })
+	}
+	g.src.open(&v, v.Shape)
+	return g
+}

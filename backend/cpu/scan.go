@@ -1,0 +1,233 @@
+package cpu
+
+import (
+	"runtime"
+	"slices"
+
+	"example.com/ordo/backend"
+	"example.com/ordo/backend/cpu/internal/simd"
+	"example.com/ordo/dtype"
+	"example.com/ordo/internal/mem"
+)
+
+// A scanner scans the middle axis of a grid in one type.
+type scanner struct {
+	grid
+	dst  stream
+	init *stream // of outer by inner elements, or nil
+	op   backend.Op
+	d    dtype.DType
+}
+
+// Scan sets out, which may have any layout, to a scan of in, which may be a formula.
+func (c *Context) Scan(out, in backend.View, scan backend.Scan) error {
+	s := &scanner{op: scan.Op, d: out.DType}
+	if scan.Op == backend.Add || scan.Op == backend.Multiply {
+		s.d = backend.Accumulator(out.DType)
+	}
+	s.outer, s.n, s.inner = backend.Size(in.Shape[:scan.Axis]), in.Shape[scan.Axis], backend.Size(in.Shape[scan.Axis+1:])
+	if s.n*s.inner < shortMax && s.outer >= shortMax {
+		order := []int{scan.Axis}
+		for axis := range in.Shape {
+			order = append(order, axis)
+		}
+		order = slices.Delete(order, scan.Axis+1, scan.Axis+2)
+		toFront := func(l backend.Layout) backend.Layout { return l.Permute(order) }
+		out, in, s.outer, s.inner = out.Arrange(toFront), in.Arrange(toFront), 1, s.outer*s.inner
+	}
+	s.dst.open(&out, out.Shape)
+	s.src.open(&in, in.Shape)
+	defer s.src.close()
+	if scan.Init != nil {
+		s.init = new(streamOf(*scan.Init, scan.Init.Shape))
+	}
+
+	switch {
+	case s.op != backend.Add:
+		return s.scanColumns(c, s.foldColumns)
+	case s.d.Part() == dtype.Float32:
+		return scanSums[float32](c, s)
+	case s.d.Part() == dtype.Float64:
+		return scanSums[float64](c, s)
+	default:
+		return scanSums[int64](c, s)
+	}
+}
+
+// through sets results [lo, hi), which are at most a block, to f of those elements.
+func (s *scanner) through(buf *scratch, lo, hi int, f func(dst, src []byte)) {
+	src := s.src.readAs(s.d, buf.buffer(0), lo, hi)
+	if dst := s.dst.inPlace(lo, hi); dst != nil && s.d == s.dst.dtype {
+		f(dst, src)
+		return
+	}
+	results := buf.buffer(1)[:len(src)]
+	if f(results, src); s.d != s.dst.dtype {
+		convert(s.dst.dtype, buf.buffer(0), s.d, results)
+		results = buf.buffer(0)
+	}
+	s.dst.write(results, lo, hi)
+}
+
+// A columnStep scans whole rows of a tile. The first half of state holds the results so far, unless fresh says
+// that there are none. The second half starts as zeros.
+type columnStep func(dst, src, state []byte, fresh bool)
+
+// scanColumns scans the tiles of the grid, a block of rows at a time.
+func (s *scanner) scanColumns(c *Context, step columnStep) error {
+	tile := min(s.inner, blockElems*16/(2*s.d.Size()), blockElems)
+	tiles, rows := divideUp(s.inner, tile), 1
+	if tiles == 1 {
+		rows = blockElems / tile
+	}
+	return c.withScratch(s.outer*tiles, streamGrain/(s.n*tile), func(buf *scratch, from, to int) error {
+		for task := from; task < to; task++ {
+			outer, column := task/tiles, task%tiles*tile
+			width := min(tile, s.inner-column)
+			state, fresh := buf.buffer(2)[:2*width*s.d.Size()], s.init == nil
+			clear(state)
+			if !fresh {
+				copy(state, s.init.readAs(s.d, state, outer*s.inner+column, outer*s.inner+column+width))
+			}
+			for row := 0; row < s.n; row += rows {
+				if err := c.Err(); err != nil {
+					return err
+				}
+				lo := (outer*s.n+row)*s.inner + column
+				s.through(buf, lo, lo+min(rows, s.n-row)*width, func(dst, src []byte) { step(dst, src, state, fresh) })
+				fresh = false
+			}
+		}
+		return nil
+	})
+}
+
+// foldColumns is the columnStep of any op.
+func (s *scanner) foldColumns(dst, src, state []byte, fresh bool) {
+	row := len(state) / 2
+	if fresh {
+		copy(dst[:row], src)
+	} else {
+		apply(s.op, s.d, dst[:row], state, src)
+	}
+	if row < simd.MapElems*s.d.Size() {
+		// The Go loops take one element at a time, so each finds the result of the row before.
+		if len(dst) > row {
+			loops[s.d].apply(s.op, dst[row:], dst[:len(dst)-row], src[row:])
+		}
+	} else {
+		for at := row; at < len(dst); at += row {
+			apply(s.op, s.d, dst[at:][:row], dst[at-row:], src[at:])
+		}
+	}
+	copy(state[:row], dst[len(dst)-row:])
+}
+
+// scanSums takes the running sums of elements that are one or two Ts.
+func scanSums[T simd.Summand](c *Context, s *scanner) error {
+	sums := simd.SumsOf[T](simd.Tiers[0])
+	if s.inner == 1 && !s.d.Is(dtype.Complex) {
+		return rowSummer[T]{s, sums}.scan(c)
+	}
+	return s.scanColumns(c, func(dst, src, state []byte, fresh bool) {
+		fields := mem.As[T](state)
+		totals, excesses := fields[:len(fields)/2], fields[len(fields)/2:]
+		for i := 0; fresh && i < len(totals); i++ {
+			totals[i] = simd.Nothing[T]().Sum
+		}
+		sums.Columns(mem.As[T](dst), mem.As[T](src), totals, excesses)
+	})
+}
+
+// A rowSummer takes running sums along the last axis. Each segment of a row is summed from nothing, and the
+// total of the segments before it is added on. Threads can then share a row without changing any result.
+type rowSummer[T simd.Summand] struct {
+	*scanner
+	sums *simd.Sums[T]
+}
+
+const sumSegment = 64 * blockElems
+
+func (s rowSummer[T]) scan(c *Context) error {
+	// Sharing a row takes a second pass over it, which pays only if there are threads and no rows to give them.
+	if procs := runtime.GOMAXPROCS(0); s.outer < procs && s.n >= 16*sumSegment {
+		for row := range s.outer {
+			if err := s.scanShared(c, row); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	return c.withScratch(s.outer, streamGrain/s.n, func(buf *scratch, from, to int) error {
+		for row := from; row < to; row++ {
+			base := s.start(buf, row)
+			for segment := 0; segment*sumSegment < s.n; segment++ {
+				if err := c.Err(); err != nil {
+					return err
+				}
+				base = base.Add(s.scanSegment(buf, row, segment, &base))
+			}
+		}
+		return nil
+	})
+}
+
+func (s rowSummer[T]) scanShared(c *Context, row int) error {
+	bases := make([]simd.Running[T], divideUp(s.n, sumSegment)+1)
+	err := c.withScratch(len(bases)-1, 1, func(buf *scratch, segment, _ int) error {
+		if bases[segment+1].Sum = s.scanSegment(buf, row, segment, nil); segment == 0 {
+			bases[0] = s.start(buf, row)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	for i := range bases[1:] {
+		bases[i+1] = bases[i].Add(bases[i+1].Sum)
+	}
+	return c.withScratch(len(bases)-1, 1, func(buf *scratch, segment, _ int) error {
+		s.scanSegment(buf, row, segment, &bases[segment])
+		return nil
+	})
+}
+
+// start returns the sum before a row's first element.
+func (s rowSummer[T]) start(buf *scratch, row int) simd.Running[T] {
+	if s.init == nil {
+		return simd.Nothing[T]()
+	}
+	return simd.Running[T]{Sum: mem.As[T](s.init.readAs(s.d, buf.buffer(0), row, row+1))[0]}
+}
+
+// scanSegment returns the total of a segment. Unless base is nil, it stores the results too.
+func (s rowSummer[T]) scanSegment(buf *scratch, row, segment int, base *simd.Running[T]) T {
+	spare := mem.As[T](buf.buffer(2))
+	local, padded := &mem.As[simd.Running[T]](spare)[0], spare[simd.SumGroup:][:simd.SumGroup]
+	*local = simd.Nothing[T]()
+	var before simd.Running[T]
+	if base != nil {
+		before = *base
+	}
+	sum := func(out, in []byte) {
+		dst, src := mem.As[T](out), mem.As[T](in)
+		whole := len(src) &^ (simd.SumGroup - 1)
+		if whole > 0 {
+			s.sums.Row(dst[:whole], src[:whole], local, before)
+		}
+		if whole < len(src) { // the end of the row, so the total does not matter
+			clear(padded[copy(padded, src[whole:]):])
+			s.sums.Row(padded, padded, local, before)
+			copy(dst[whole:len(src)], padded)
+		}
+	}
+	first := row*s.n + segment*sumSegment
+	for lo, end := first, min(first+sumSegment, (row+1)*s.n); lo < end; lo += blockElems {
+		if hi := min(lo+blockElems, end); base != nil {
+			s.through(buf, lo, hi, sum)
+		} else {
+			sum(buf.buffer(1), s.src.readAs(s.d, buf.buffer(0), lo, hi))
+		}
+	}
+	return local.Sum
+}

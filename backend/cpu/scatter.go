@@ -1,0 +1,132 @@
+package cpu
+
+import (
+	"example.com/ordo/backend"
+	"example.com/ordo/dtype"
+	"example.com/ordo/internal/mem"
+)
+
+// Scatter folds updates into out at the indices along an axis, which are checked as Gather checks them, even if
+// out is empty. Updates has out's shape, with that of indices in place of the axis. Op is Add, Minimum, Maximum,
+// or 0 to replace. Updates of one element take effect in row-major order.
+func (c *Context) Scatter(out, indices, updates backend.View, axis int, op backend.Op) error {
+	length := out.Shape[axis]
+	if out.Size() == 0 || updates.Size() == 0 {
+		return c.checkIndices(indices, -length, length, "index", nil)
+	}
+	s := scatterer{
+		grid:    grid{streamOf(updates, updates.Shape), backend.Size(out.Shape[:axis]), indices.Size(), backend.Size(out.Shape[axis+1:])},
+		indices: streamOf(indices, indices.Shape), length: length, op: op, d: out.DType,
+	}
+	if op == backend.Add && s.d.Is(dtype.Inexact) {
+		s.d = dtype.Promote(s.d, dtype.Float64)
+	}
+	if s.d == out.DType {
+		return s.scatter(c, out.Bytes())
+	}
+
+	wide, err := mem.Get(out.Size() * s.d.Size())
+	if err != nil {
+		return err
+	}
+	defer mem.Put(wide)
+	convert(s.d, wide.Bytes, out.DType, out.Bytes())
+	if err := s.scatter(c, wide.Bytes); err != nil {
+		return err
+	}
+	convert(out.DType, out.Bytes(), s.d, wide.Bytes)
+	return nil
+}
+
+// A scatterer folds a grid of updates, in one type, into rows of the given length.
+type scatterer struct {
+	grid
+	indices stream
+	length  int
+	op      backend.Op
+	d       dtype.DType
+}
+
+func (s *scatterer) scatter(c *Context, dst []byte) error {
+	slab := len(dst) / s.outer
+	return c.withScratch(s.outer, gatherGrain/(s.n*s.inner), func(buf *scratch, from, to int) error {
+		for outer := from; outer < to; outer++ {
+			for lo := 0; lo < s.n; lo += blockElems {
+				if err := c.Err(); err != nil {
+					return err
+				}
+				if err := s.scatterBlock(buf, dst[outer*slab:][:slab], outer*s.n, lo, min(lo+blockElems, s.n)); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+}
+
+// scatterBlock applies rows [lo, hi) of the slab of updates that starts at a row.
+func (s *scatterer) scatterBlock(buf *scratch, dst []byte, first, lo, hi int) error {
+	loop := loops[s.d].scatter
+	if s.inner == 1 && loop != nil && s.indices.dtype == dtype.Uint32 { // as a search gives, and never negative
+		indices := mem.As[uint32](s.indices.read(buf.buffer(0), lo, hi))
+		if lo += loop(s.op, dst, indices, nil, s.src.readAs(s.d, buf.buffer(2), first+lo, first+hi)); lo == hi {
+			return nil
+		}
+	}
+	indices, err := s.indices.readIndices(buf, lo, hi, -s.length, s.length, "index")
+	if err != nil {
+		return err
+	}
+	if s.inner == 1 && loop != nil {
+		loop(s.op, dst, nil, indices, s.src.readAs(s.d, buf.buffer(2), first+lo, first+hi))
+		return nil
+	}
+	size := s.d.Size()
+	for i, index := range indices {
+		for column, start := 0, (first+lo+i)*s.inner; column < s.inner; column += blockElems {
+			updates := s.src.readAs(s.d, buf.buffer(2), start+column, start+min(column+blockElems, s.inner))
+			if elements := dst[(int(index)*s.inner+column)*size:][:len(updates)]; s.op == 0 {
+				copy(elements, updates)
+			} else {
+				apply(s.op, s.d, elements, elements, updates)
+			}
+		}
+	}
+	return nil
+}
+
+// scatterElements applies updates to single elements, at whichever indices are not nil. It stops at one that is
+// out of range, and returns how many it has applied.
+func scatterElements[T integer | float](op backend.Op, dst []byte, narrow []uint32, wide []int64, updates []byte) int {
+	if narrow != nil {
+		return scatterAt(op, mem.As[T](dst), narrow, mem.As[T](updates))
+	}
+	return scatterAt(op, mem.As[T](dst), wide, mem.As[T](updates))
+}
+
+func scatterAt[T integer | float, I uint32 | int64](op backend.Op, dst []T, indices []I, updates []T) (n int) {
+	updates = updates[:len(indices)]
+	switch op {
+	case backend.Add:
+		for ; n < len(indices) && uint64(indices[n]) < uint64(len(dst)); n++ {
+			dst[indices[n]] += updates[n]
+		}
+	case backend.Minimum:
+		for ; n < len(indices) && uint64(indices[n]) < uint64(len(dst)); n++ {
+			if x, y := dst[indices[n]], updates[n]; !(x <= y) && x == x { //nolint:gocritic,staticcheck // NaNs win
+				dst[indices[n]] = y
+			}
+		}
+	case backend.Maximum:
+		for ; n < len(indices) && uint64(indices[n]) < uint64(len(dst)); n++ {
+			if x, y := dst[indices[n]], updates[n]; !(x >= y) && x == x { //nolint:gocritic,staticcheck // NaNs win
+				dst[indices[n]] = y
+			}
+		}
+	default:
+		for ; n < len(indices) && uint64(indices[n]) < uint64(len(dst)); n++ {
+			dst[indices[n]] = updates[n]
+		}
+	}
+	return n
+}
