@@ -109,8 +109,9 @@ func (g *Context) scatterInOrder(s scatter, op backend.Op, fault Region) error {
 		return err
 	}
 	m := s.indices.Size()
-	lanes, nodes := s.updates.Size()/m, 0
+	lanes, nodes, typeMode := s.updates.Size()/m, 0, bitsMode(s.out.DType)
 	if op != 0 {
+		typeMode = TypeMode(s.out.DType)
 		nodes = m / (1<<scatterFanBits - 1) // in all the levels together, or more
 	}
 	tree, err := g.Scratch(min(nodes*lanes, math.MaxInt/16) * 16) // no more could be allocated
@@ -124,7 +125,7 @@ func (g *Context) scatterInOrder(s scatter, op backend.Op, fault Region) error {
 	}{scatter: s.shape(), fanBits: scatterFanBits}
 	run := func(level, threads int) error {
 		p.level = int64(level)
-		modes := []int{TypeMode(s.out.DType), TypeMode(keys.DType), int(op), flag(level > 0)}
+		modes := []int{typeMode, TypeMode(keys.DType), int(op), flag(level > 0)}
 		buffers := []Region{RegionOf(s.out), tree, RegionOf(keys), RegionOf(order), Whole(s.updates)}
 		return Queue(g, Call{scatterFoldKernel, g.Blocks(threads * lanes), modes, buffers}, &p)
 	}

@@ -53,8 +53,9 @@ KERNEL(Buffer<u8> out, Buffer<const u32> words, Buffer<const u64> counts, Buffer
 	if (segments > 1) {
 		u64 earlier = 0, all = 0;
 		for (u32 s = thread_id; s < segments; s += THREADS) {
-			earlier += s < segment ? counts[s] : 0;
-			all += counts[s];
+			u64 count = counts[s];
+			earlier += s < segment ? count : 0;
+			all += count;
 		}
 		rank = (i64)tally(totals, thread_id, earlier).all;
 		total = (i64)tally(totals, thread_id, all).all;
