@@ -79,7 +79,7 @@ func (s source) operandFor(op scatterOp, et *elemType, shape ...int) tensor {
 	switch {
 	case !et.isInexact():
 	case op.adds:
-		choices = append(integers(et, -7, -2, 0, 1, 3, 100).data, elem{re: et.signBit()})
+		choices = slices.Concat(integers(et, -7, -2, 0, 1, 3, 100).data, []elem{{re: et.signBit()}})
 	case s.r.IntN(2) == 0:
 		choices = append(choices[:1], elem{}, elem{re: et.signBit()})
 	}
