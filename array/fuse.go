@@ -21,16 +21,11 @@ type chain struct {
 // maxTemporaries bounds the temporaries that a chain reads, all of which must be alive together.
 const maxTemporaries = 4
 
-const gpuFuses = false
-
 // fuse joins the planned steps into chains. It goes backward, so that it knows all the readers of a step's
 // output by the time that it comes to the step.
 func (e *evaluation) fuse() {
 	for i := len(e.steps) - 1; i >= 0; i-- {
 		s := &e.steps[i]
-		if s.node.gpu() != nil && !gpuFuses {
-			continue
-		}
 		switch p := s.node.primitive.(type) {
 		case primitive.Pointwise:
 			out := &e.slots[s.outputs]

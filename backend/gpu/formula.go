@@ -82,7 +82,7 @@ func (g *Context) Bind(call *Call, f *Formula, v backend.View) error {
 		in.Layout = in.BroadcastTo(v.Shape)
 		how, column := accessOf(in), 0
 		if how == stridedAccess {
-			if more := append(strided, in.Layout); len(more)*len(sharedAxes(more)) <= maxStrides {
+			if more := slices.Concat(strided, []backend.Layout{in.Layout}); len(more)*len(sharedAxes(more)) <= maxStrides {
 				strided, column = more, len(strided)
 			} else {
 				packed, err := g.scratchView(in.Spec())

@@ -14,12 +14,13 @@ import (
 // kernels is what a self-test calls on both the CPU and the device.
 type kernels interface {
 	Compute(out backend.View, f *backend.Formula) error
+	Scan(out, in backend.View, s backend.Scan) error
 	Sort(out, in backend.View, s backend.Sorting) error
 	SearchSorted(out, sorted, values, sorter *backend.View, side backend.Side, order dtype.Order) error
 }
 
 // selfTestTypes lists the types of the arrays that selfTestKernels computes, the first from random bits.
-var selfTestTypes = []dtype.DType{dtype.Int64, dtype.Int64, dtype.Float32, dtype.Float32, dtype.Float32, dtype.Uint32}
+var selfTestTypes = []dtype.DType{dtype.Int64, dtype.Int64, dtype.Float32, dtype.Float32, dtype.Float32, dtype.Uint32, dtype.Int64}
 
 // selfTestKernels uses 64-bit integers, floats, strides, offsets, shared memory and dependent launches.
 func selfTestKernels(k kernels, v []backend.View) error {
@@ -32,6 +33,9 @@ func selfTestKernels(k kernels, v []backend.View) error {
 		return err
 	}
 	if err := k.Compute(v[3], backend.Single(backend.Term{Op: backend.Add, DType: dtype.Float32}, v[2])); err != nil {
+		return err
+	}
+	if err := k.Scan(v[6], reversed, backend.Scan{Op: backend.Add}); err != nil {
 		return err
 	}
 	if err := k.Sort(v[4], v[3], backend.Sorting{Order: dtype.Descending}); err != nil {
