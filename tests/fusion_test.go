@@ -177,21 +177,25 @@ func TestFusionOfLargeArrays(t *testing.T) {
 	})
 }
 
-// Sums and xors in turn change if any input or term is dropped, repeated or out of place.
+// The chain starts with unary ops and then reads each input once, so that it can meet either limit first. No op
+// loses a bit, so every one shows in the result.
 func TestFusionAroundItsLimits(t *testing.T) {
 	withSource(t, func(t *testing.T, s source) {
-		for _, inputs := range []int{1, backend.MaxInputs - 1, backend.MaxInputs, backend.MaxInputs + 1, 2*backend.MaxInputs + 1} {
-			for _, terms := range thinned(s.r, 2, around(backend.MaxTerms, 2*backend.MaxTerms)) {
-				var in []operand
-				for range inputs {
-					in = append(in, s.random(u32, 3, 5))
-				}
-				got, want := in[0].a, slices.Clone(in[0].data)
+		for _, inputs := range append(around(backend.MaxInputs), 1, 2*backend.MaxInputs) {
+			for _, terms := range thinned(s.r, 2, append(around(backend.MaxTerms, 2*backend.MaxTerms), inputs)) {
+				first := s.random(u32, 3, 5)
+				mustEval(t, first.a)
+				got, want := first.a, slices.Clone(first.data)
 				for term := range terms {
-					x := in[term%inputs]
-					got = []func(x, y ops.Operand) *array.Array{ops.Add, ops.BitwiseXor}[term%2](got, x.a)
+					x, which := s.random(u32, 3, 5), term%2
+					mustEval(t, x.a)
+					if term < terms-inputs+1 {
+						which += 2
+					}
+					got = []*array.Array{ops.Add(got, x.a), ops.BitwiseXor(got, x.a), ops.Negative(got), ops.BitwiseNot(got)}[which]
 					for i, e := range x.data {
-						want[i].re = []uint64{want[i].re + e.re, want[i].re ^ e.re}[term%2] & u32.mask()
+						v := want[i].re
+						want[i].re = []uint64{v + e.re, v ^ e.re, -v, ^v}[which] & u32.mask()
 					}
 				}
 				checkBits(t, got, tensor{u32, []int{3, 5}, want}, "%d terms on %d inputs", terms, inputs)
