@@ -292,7 +292,7 @@ var foldsOfFloats = map[string]func(a *array.Array, axis int) *array.Array{
 func TestFoldsRepeatWhateverTheThreadsAndLayout(t *testing.T) {
 	withSource(t, func(t *testing.T, s source) {
 		size := scaledOn(s.dev, 300007, 9001, 5003)
-		for _, shape := range thinned(s.r, 1, [][]int{{1, size}, {size / 2, 2}, {size / 65, 65}}) {
+		for _, shape := range someOf(s.r, scaledOn(s.dev, 3, 1, 1), [][]int{{1, size}, {size / 2, 2}, {size / 65, 65}}) {
 			x := roughFloats(s.r, f32, shape...)
 			arrays := []operand{s.in(contiguous, x), s.in(layout{name: "transposed", build: buildTransposed}, x), s.placeWhole(x)}
 			for name, f := range foldsOfFloats {

@@ -40,10 +40,12 @@ INLINE u32 slot_of(CONSTANT Tiling& t, Place at, u32 me, u32 j) {
 }
 
 // regroup trades elements within each team: from those that members take in turn, which suits memory, to
-// consecutive ones, or back.
+// consecutive ones, or back. A thread starts by writing the slots that it last read, or else the barriers of
+// the totals have come between.
 INLINE Batch regroup(CONSTANT Tiling& t, Place at, u32 me, Shared<u64> slots, Batch x, bool back) {
 	UNROLL for (int part = 0; part < 2; part++) {
 		if (part == 1 && !is(ACCUMULATOR, KIND_COMPLEX)) break;
+		if (part == 1) barrier();
 		UNROLL for (u32 k = 0; k < FOLD_BATCH; k++) {
 			u32 j = back ? at.member * FOLD_BATCH + k : at.member + k * (u32)t.team;
 			slots[slot_of(t, at, me, j)] = part == 0 ? x.at[k].re : x.at[k].im;
@@ -54,7 +56,6 @@ INLINE Batch regroup(CONSTANT Tiling& t, Place at, u32 me, Shared<u64> slots, Ba
 			u64 bits = slots[slot_of(t, at, me, j)] & all_bits(part_of(ACCUMULATOR));
 			x.at[k] = element(part == 0 ? bits : x.at[k].re, part == 0 ? x.at[k].im : bits);
 		}
-		barrier();
 	}
 	return x;
 }
