@@ -200,13 +200,19 @@ func TestScatterAddOfSpecialFloats(t *testing.T) {
 	})
 }
 
-func TestScatterAddDoesNotStall(t *testing.T) {
+func TestScatterAddRoundsOnce(t *testing.T) {
 	onEachDevice(t, func(t *testing.T, dev array.Device) {
 		bins := ops.Zeros(u8.dt, 2560).To(dev)
 		for _, et := range []*elemType{f16, bf16} {
 			checkBits(t, ops.ScatterAdd(ops.Zeros(et.dt, 1), bins, 1, 0), integers(et, 2560), "ones of %v", et)
 		}
 		checkSlice[float32](t, ops.ScatterAdd(vec[float32](dev, 1<<24), bins, 1, 0), 1<<24+2560)
+
+		// In float32 this sum would be 2049, which is a tie.
+		if !limited(dev) {
+			updates := vector(f16, []elem{f16.fromInt(1), {re: f16.round(0x1p-14)}})
+			checkBits(t, ops.ScatterAdd(integers(f16, 2048).on(dev), vec(dev, 0, 0), updates.on(dev), 0), integers(f16, 2050), "just over a tie")
+		}
 	})
 }
 

@@ -11,7 +11,7 @@ import (
 var (
 	scatterAddKernel  = Kernel(fmt.Sprintf("#define PRIVATE_WORDS %d\n", SharedBytes/4)) + builtIn("scatter_add.cu")
 	scatterKeysKernel = builtIn("scatter_keys.cu")
-	scatterFoldKernel = builtIn("scatter_fold.cu")
+	scatterFoldKernel = Kernel(fmt.Sprintf("#define TYPE_FLOAT64 %d\n", TypeMode(dtype.Float64))) + builtIn("scatter_fold.cu")
 )
 
 // A scatter is the arguments of [Context.Scatter].

@@ -11,6 +11,6 @@ KERNEL(Buffer<u64> counts, Buffer<const u32> words) {
 	for (i64 i = thread_id; i < p.mask.segment_words; i += THREADS) {
 		ones += count_ones(mask_word(p.mask, words, block_id * p.mask.segment_words + i));
 	}
-	ones = tally(totals, thread_id, ones).all;
+	ones = block_sum(totals, thread_id, ones).all;
 	if (thread_id == 0) counts[block_id] = ones;
 }

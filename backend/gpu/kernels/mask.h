@@ -17,13 +17,13 @@ INLINE u32 mask_word(CONSTANT Mask& m, Buffer<const u32> words, i64 i) {
 	return words[m.offset + i * m.stride] & (bits < WORD_BITS ? ((u32)1 << bits) - 1 : ~(u32)0);
 }
 
-// A Tally is the sum of a count over the threads before this one, and over the whole block.
-struct Tally {
+// A BlockSum is the sum of a count over the threads before this one, and over the whole block.
+struct BlockSum {
 	u64 before, all;
 };
 
-// tally must be called by the whole block. It uses an element of totals for each warp.
-INLINE Tally tally(Shared<u64> totals, u32 id, u64 count) {
+// block_sum must be called by the whole block. It uses an element of totals for each warp.
+INLINE BlockSum block_sum(Shared<u64> totals, u32 id, u64 count) {
 	u32 lane = id % LANES, warp = id / LANES;
 	u64 sum = count;
 	UNROLL for (u32 distance = 1; distance < LANES; distance *= 2) {
@@ -32,7 +32,7 @@ INLINE Tally tally(Shared<u64> totals, u32 id, u64 count) {
 	}
 	if (lane == LANES - 1) totals[warp] = sum;
 	barrier();
-	Tally t = {sum - count, 0};
+	BlockSum t = {sum - count, 0};
 	UNROLL for (u32 w = 0; w < THREADS / LANES; w++) {
 		if (w < warp) t.before += totals[w];
 		t.all += totals[w];

@@ -47,9 +47,11 @@ INLINE Element node_of(Element e) {
 	return element(bits_of(to_wide(part_of(TYPE), e.re)), is(TYPE, KIND_COMPLEX) ? bits_of(to_wide(part_of(TYPE), e.im)) : 0);
 }
 
+// element_of rounds once, where from_wide would take a half float through float.
 INLINE Element element_of(Element node) {
 	if (OP != OP_Add) return node;
-	return element(from_wide(part_of(TYPE), wide_of(node.re)), is(TYPE, KIND_COMPLEX) ? from_wide(part_of(TYPE), wide_of(node.im)) : 0);
+	Type wide = FLOAT64 ? TYPE_FLOAT64 : TYPE_FLOAT32;
+	return element(nearest(part_of(TYPE), wide, node.re), is(TYPE, KIND_COMPLEX) ? nearest(part_of(TYPE), wide, node.im) : 0);
 }
 
 // A Fold is one or more nodes, folded in order.

@@ -57,14 +57,14 @@ KERNEL(Buffer<u8> out, Buffer<const u32> words, Buffer<const u64> counts, Buffer
 			earlier += s < segment ? count : 0;
 			all += count;
 		}
-		rank = (i64)tally(totals, thread_id, earlier).all;
-		total = (i64)tally(totals, thread_id, all).all;
+		rank = (i64)block_sum(totals, thread_id, earlier).all;
+		total = (i64)block_sum(totals, thread_id, all).all;
 	}
 
 	i64 start = segment * p.mask.segment_words;
 	for (i64 tile = start; tile < start + p.mask.segment_words && rank < p.size; tile += THREADS) {
 		u32 word = mask_word(p.mask, words, tile + thread_id);
-		Tally ones = tally(totals, thread_id, count_ones(word));
+		BlockSum ones = block_sum(totals, thread_id, count_ones(word));
 		for (u32 slot = (u32)ones.before; word != 0; word &= word - 1) {
 			list[padded(slot++)] = (u16)(thread_id * WORD_BITS + count_ones(~word & (word - 1)));
 		}
