@@ -121,6 +121,17 @@ func (l Layout) Permute(axes []int) Layout {
 	return Layout{shape, strides, l.Offset}
 }
 
+// MoveAxis returns l with one axis moved to another place among the others.
+func (l Layout) MoveAxis(from, to int) Layout {
+	axes := make([]int, 0, MaxRank)
+	for axis := range l.Shape {
+		if axis != from {
+			axes = append(axes, axis)
+		}
+	}
+	return l.Permute(slices.Insert(axes, to, from))
+}
+
 // RowStarts returns the layout of the first element of each row along the last axis, broadcast to a batch.
 // If there is only one row, the batch may be 0-d.
 func (l Layout) RowStarts(batch []int) Layout {

@@ -2,7 +2,6 @@ package cpu
 
 import (
 	"runtime"
-	"slices"
 
 	"example.com/ordo/backend"
 	"example.com/ordo/backend/cpu/internal/simd"
@@ -27,12 +26,7 @@ func (c *Context) Scan(out, in backend.View, scan backend.Scan) error {
 	}
 	s.outer, s.n, s.inner = backend.Size(in.Shape[:scan.Axis]), in.Shape[scan.Axis], backend.Size(in.Shape[scan.Axis+1:])
 	if s.n*s.inner < shortMax && s.outer >= shortMax {
-		order := []int{scan.Axis}
-		for axis := range in.Shape {
-			order = append(order, axis)
-		}
-		order = slices.Delete(order, scan.Axis+1, scan.Axis+2)
-		toFront := func(l backend.Layout) backend.Layout { return l.Permute(order) }
+		toFront := func(l backend.Layout) backend.Layout { return l.MoveAxis(scan.Axis, 0) }
 		out, in, s.outer, s.inner = out.Arrange(toFront), in.Arrange(toFront), 1, s.outer*s.inner
 	}
 	s.dst.open(&out, out.Shape)

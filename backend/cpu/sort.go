@@ -4,205 +4,182 @@ import (
 	"math"
 
 	"example.com/ordo/backend"
+	"example.com/ordo/backend/cpu/internal/sorting"
 	"example.com/ordo/dtype"
 	"example.com/ordo/internal/mem"
 )
 
-const (
-	// sortGrain is the number of elements in a piece of sorting.
-	sortGrain = 8 << 10
-
-	// insertionMax is the longest row that insertion sorts faster than clearing a radix pass's counters.
-	insertionMax = 48
-)
-
 // Sort sorts in along an axis, stably.
 func (c *Context) Sort(out, in backend.View, s backend.Sorting) error {
-	axis, order := s.Axis, s.Order
-	if s.Positions {
-		return c.argSort(out, in, axis, order)
-	}
-	size := in.DType.Size()
-	return c.sortRows(out, in, axis, order, func(dst, src run, perm []uint32) { pick(dst, src, perm, size) })
+	return c.order(out, in, ordering{Sorting: s, goal: sortAll})
 }
 
-func (c *Context) argSort(out, in backend.View, axis int, order dtype.Order) error {
-	return c.sortRows(out, in, axis, order, func(dst, _ run, perm []uint32) {
-		move(dst, packed(mem.As[byte](perm)), len(perm), 4)
-	})
+// Partition sets each row of out to the elements of in's row that come before the one of rank k, then those
+// that equal it, and then the rest, each group in its first order.
+func (c *Context) Partition(out, in backend.View, s backend.Sorting, k int) error {
+	return c.order(out, in, ordering{Sorting: s, goal: partition, rank: k})
+}
+
+// PartialSort sets each row of out to the elements of in's row whose ranks run from start, in order.
+func (c *Context) PartialSort(out, in backend.View, s backend.Sorting, start int) error {
+	return c.order(out, in, ordering{Sorting: s, goal: sortRange, rank: start})
+}
+
+// Nth sets element j of each row of out to the element of in's row whose rank is the j'th of ranks, in
+// row-major order. Ranks are checked as Gather checks indices, even if out is empty. It gives no positions.
+func (c *Context) Nth(out, in, ranks backend.View, s backend.Sorting) error {
+	n := in.Shape[s.Axis]
+	if out.Size() == 0 {
+		return c.checkIndices(ranks, -n, n, "index", nil)
+	}
+	bytes, err := mem.Alloc(8 * min(ranks.Size(), math.MaxInt/8))
+	if err != nil {
+		return err
+	}
+	list, src, buf := mem.As[int64](bytes), streamOf(ranks, ranks.Shape), scratches.Get().(*scratch)
+	defer scratches.Put(buf)
+	for lo := 0; lo < len(list); lo += blockElems {
+		checked, err := src.readIndices(buf, lo, min(lo+blockElems, len(list)), -n, n, "index")
+		if err != nil {
+			return err
+		}
+		copy(list[lo:], checked)
+	}
+	return c.order(out, in, ordering{Sorting: s, goal: selectRanks, ranks: sorting.NewRanks(list, n)})
 }
 
 // IsSorted sets each element of the Bool out to whether its row of in, along an axis, is in order.
 func (c *Context) IsSorted(out, in backend.View, axis int, order dtype.Order) error {
-	n, rows, dst := in.Shape[axis], rowsOf(in, axis), backend.Elems[bool](out)
-	return c.withScratch(len(dst), streamGrain/max(n, 1), func(s *scratch, from, to int) error {
+	n, dst := in.Shape[axis], backend.Elems[bool](out)
+	if n < 2 {
+		mem.Fill(dst, true)
+		return nil
+	}
+	src := rowsOf(in, axis)
+	return c.withScratch(len(dst), streamGrain/n, func(s *scratch, from, to int) error {
 		for row := from; row < to; row++ {
 			dst[row] = true
-			for lo := 0; lo < n-1 && dst[row]; lo += blockElems - 1 { // blocks overlap by one element
+			for lo, end := row*n, (row+1)*n; lo < end-1 && dst[row]; lo += blockElems - 1 { // blocks overlap by one
 				if err := c.Err(); err != nil {
 					return err
 				}
-				src := rows.at(row)
-				src.offset += lo * src.stride
-				dst[row] = inOrder(s, src, min(blockElems, n-lo), in.DType, order)
+				dst[row] = kinds[kindOf(in.DType)].isSorted(src.read(s.buffer(0), lo, min(lo+blockElems, end)), in.DType, order)
 			}
 		}
 		return nil
 	})
 }
 
-func inOrder(s *scratch, src run, n int, d dtype.DType, order dtype.Order) bool {
-	major, minor := mem.As[int64](s.buffer(0))[:n], mem.As[int64](s.buffer(1))[:n]
-	loadKeys(major, minor, src, d, order)
-	for i := 1; i < n; i++ {
-		if major[i] < major[i-1] || d.Is(dtype.Complex) && major[i] == major[i-1] && minor[i] < minor[i-1] {
-			return false
-		}
+// An ordering is a job on each row of n elements, whose result has m.
+type ordering struct {
+	backend.Sorting
+	goal  goal
+	rank  int
+	ranks sorting.Ranks
+
+	n, m     int
+	dst, src stream
+}
+
+type goal uint8
+
+const (
+	sortAll goal = iota
+	partition
+	sortRange
+	selectRanks
+)
+
+// kinds is the one dispatch from a type to the code that orders it, which depends only on a real type's width.
+var kinds = [...]struct {
+	order    func(c *Context, o *ordering, dst, src []byte) error
+	isSorted func(row []byte, d dtype.DType, order dtype.Order) bool
+}{
+	0: {orderComplex, isSortedComplex},
+	1: {orderReal[int8], isSortedReal[int8]},
+	2: {orderReal[int16], isSortedReal[int16]},
+	4: {orderReal[int32], isSortedReal[int32]},
+	8: {orderReal[int64], isSortedReal[int64]},
+}
+
+func kindOf(d dtype.DType) int {
+	if d.Is(dtype.Complex) {
+		return 0
 	}
-	return true
+	return d.Size()
 }
 
-// rows is the runs of a view along one axis.
-type rows struct {
-	data   []byte
-	starts backend.Layout
-	stride int
-}
-
-func rowsOf(v backend.View, axis int) rows {
-	return rows{v.Buffer.Bytes, v.Without(axis), v.Strides[axis]}
-}
-
-func (r *rows) at(i int) run { return run{r.data, r.starts.Position(i), r.stride} }
-
-// sortRows calls emit with each row of out and of in, and the permutation that sorts the latter.
-func (c *Context) sortRows(out, in backend.View, axis int, order dtype.Order, emit func(dst, src run, perm []uint32)) error {
-	n, outRows, inRows := in.Shape[axis], rowsOf(out, axis), rowsOf(in, axis)
-	words := 3 // of memory for each element: two for keys, and one for the two permutations
-	if in.DType.Is(dtype.Complex) {
-		words++
+// rowsOf returns the stream of v's rows along an axis, one after another.
+func rowsOf(v backend.View, axis int) stream {
+	if axis < len(v.Shape)-1 {
+		v.Layout = v.MoveAxis(axis, len(v.Shape)-1)
 	}
-	return c.Parallel(in.Size()/n, sortGrain/n, func(from, to int) error {
-		block, err := mem.Get(min(n, math.MaxInt/32) * words * 8)
+	return streamOf(v, v.Shape)
+}
+
+// sortGrain is the number of elements in a piece of sorting.
+const sortGrain = 16 << 10
+
+func (c *Context) order(out, in backend.View, o ordering) error {
+	o.n, o.m, o.dst, o.src = in.Shape[o.Axis], out.Shape[o.Axis], rowsOf(out, o.Axis), rowsOf(in, o.Axis)
+	return c.Parallel(in.Size()/o.n, sortGrain/max(o.n, o.m), func(from, to int) error { return o.run(c, from, to) })
+}
+
+// run orders some rows, through memory of their own if they are not adjacent.
+func (o *ordering) run(c *Context, from, to int) error {
+	dst, src := o.dst.inPlace(from*o.m, to*o.m), o.src.inPlace(from*o.n, to*o.n)
+	if src == nil {
+		block, err := mem.Get((to - from) * o.n * o.src.dtype.Size())
 		if err != nil {
 			return err
 		}
 		defer mem.Put(block)
-		memory := mem.As[int64](block.Bytes)
-		perms, major := mem.As[uint32](memory[2*n:3*n]), memory[3*n:]
-		s := radixSorter{memory[:n], memory[n : 2*n], perms[:n], perms[n:]}
-
-		for row := from; row < to; row++ {
-			for i := range s.perm {
-				s.perm[i] = uint32(i)
-			}
-			src := inRows.at(row)
-			if in.DType.Is(dtype.Complex) {
-				loadKeys(major, s.keys, src, in.DType, order)
-				if err := s.sort(c, 8); err != nil {
-					return err
-				}
-				for i, p := range s.perm {
-					s.keys[i] = major[p]
-				}
-				err = s.sort(c, 8)
-			} else {
-				loadKeys(s.keys, nil, src, in.DType, order)
-				err = s.sort(c, in.DType.Size())
-			}
-			if err != nil {
-				return err
-			}
-			emit(outRows.at(row), src, s.perm)
-		}
-		return nil
-	})
-}
-
-// loadKeys fills major with the keys of a run's elements, and minor too if they are complex.
-func loadKeys(major, minor []int64, src run, d dtype.DType, order dtype.Order) {
-	switch {
-	case d.Is(dtype.Complex):
-		for i := range major {
-			major[i], minor[i] = dtype.ComplexKey(complexAt(src, d, i), order)
-		}
-	case d.Size() == 1:
-		loadRealKeys[int8](major, src, d, order)
-	case d.Size() == 2:
-		loadRealKeys[int16](major, src, d, order)
-	case d.Size() == 4:
-		loadRealKeys[int32](major, src, d, order)
-	default:
-		loadRealKeys[int64](major, src, d, order)
+		src = o.src.read(block.Bytes, from*o.n, to*o.n)
 	}
-}
-
-func loadRealKeys[K dtype.Key](keys []int64, src run, d dtype.DType, order dtype.Order) {
-	coder, data := dtype.NewCoder[K](d, order), mem.As[K](src.data)
-	for i := range keys {
-		keys[i] = int64(coder.Key(data[src.offset+i*src.stride]))
+	order := kinds[kindOf(o.src.dtype)].order
+	if dst != nil {
+		return order(c, o, dst, src)
 	}
-}
-
-func complexAt(r run, d dtype.DType, i int) complex128 {
-	if d == dtype.Complex64 {
-		return complex128(mem.As[complex64](r.data)[r.offset+i*r.stride])
+	block, err := mem.Get((to - from) * o.m * o.dst.dtype.Size())
+	if err != nil {
+		return err
 	}
-	return mem.As[complex128](r.data)[r.offset+i*r.stride]
-}
-
-// A radixSorter sorts keys stably, and moves perm with them.
-type radixSorter struct {
-	keys, spareKeys []int64
-	perm, sparePerm []uint32
-}
-
-// sort sorts keys that are signed integers of the given size, least significant byte first.
-func (s *radixSorter) sort(c *Context, size int) error {
-	if len(s.keys) <= insertionMax {
-		s.insert()
-		return nil
+	defer mem.Put(block)
+	if err := order(c, o, block.Bytes, src); err != nil {
+		return err
 	}
-	for shift := 0; shift < 8*size; shift += 8 {
-		if err := c.Err(); err != nil {
-			return err
-		}
-		var sign uint8
-		if shift == 8*(size-1) {
-			sign = 0x80
-		}
-		s.pass(uint(shift)%64, sign)
-	}
+	o.dst.write(block.Bytes, from*o.m, to*o.m)
 	return nil
 }
 
-func (s *radixSorter) pass(shift uint, sign uint8) {
-	var next [256]uint32
-	for _, key := range s.keys {
-		next[uint8(key>>shift)^sign]++
+func orderReal[K dtype.Key](c *Context, o *ordering, dst, src []byte) (err error) {
+	s, rows := sorting.New(c, dtype.NewCoder[K](o.src.dtype, o.Order)), mem.As[K](src)
+	defer s.Close()
+	switch {
+	case o.goal != sortAll:
+	case o.Positions:
+		return s.ArgSort(mem.As[uint32](dst), rows, o.n)
+	default:
+		return s.Sort(mem.As[K](dst), rows, o.n)
 	}
-	var start uint32
-	for digit, count := range &next {
-		if int(count) == len(s.keys) {
-			return // the byte is the same in every key
+	for size := o.m * o.dst.dtype.Size(); len(rows) > 0 && err == nil; dst, rows = dst[size:], rows[o.n:] {
+		result := sorting.Result[K]{Values: mem.As[K](dst[:size])}
+		if o.Positions {
+			result = sorting.Result[K]{Positions: mem.As[uint32](dst[:size])}
 		}
-		next[digit], start = start, start+count
+		switch o.goal {
+		case partition:
+			err = s.Partition(result, rows[:o.n], o.rank)
+		case sortRange:
+			err = s.PartialSort(result, rows[:o.n], o.rank)
+		default:
+			err = s.Nth(result.Values, rows[:o.n], o.ranks)
+		}
 	}
-	keys, perm := s.spareKeys, s.sparePerm
-	for i, key := range s.keys {
-		slot := &next[uint8(key>>shift)^sign]
-		keys[*slot], perm[*slot] = key, s.perm[i]
-		*slot++
-	}
-	*s = radixSorter{keys, s.keys, perm, s.perm}
+	return err
 }
 
-func (s *radixSorter) insert() {
-	for i, key := range s.keys {
-		p, j := s.perm[i], i
-		for ; j > 0 && s.keys[j-1] > key; j-- {
-			s.keys[j], s.perm[j] = s.keys[j-1], s.perm[j-1]
-		}
-		s.keys[j], s.perm[j] = key, p
-	}
+func isSortedReal[K dtype.Key](row []byte, d dtype.DType, order dtype.Order) bool {
+	s := sorting.New(&background, dtype.NewCoder[K](d, order))
+	return s.IsSorted(mem.As[K](row))
 }

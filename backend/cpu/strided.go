@@ -39,15 +39,7 @@ func move(dst, src run, n, size int) {
 }
 
 // repeat fills dst with copies of a pattern.
-func repeat(dst, pattern []byte) {
-	const cached = 8 << 10 // bytes that are still near when they are read back
-	chunk := copy(dst, pattern)
-	for done := chunk; done < len(dst); {
-		if done += copy(dst[done:], dst[:chunk]); chunk < cached {
-			chunk = done
-		}
-	}
-}
+func repeat(dst, pattern []byte) { mem.Repeat(dst, copy(dst, pattern)) }
 
 func moveAs[T any](dst, src run, n int) {
 	to, from := mem.As[T](dst.data), mem.As[T](src.data)

@@ -39,3 +39,23 @@ func Overlap[A, B any](a []A, b []B) bool {
 		Address(a) < Address(b)+uintptr(len(b)*SizeOf[B]()) &&
 		Address(b) < Address(a)+uintptr(len(a)*SizeOf[A]())
 }
+
+// Fill sets every element of s to v.
+func Fill[T any](s []T, v T) {
+	const direct = 32 // elements that are quicker to store than to copy
+	n := min(len(s), direct)
+	for i := range n {
+		s[i] = v
+	}
+	Repeat(s, n)
+}
+
+// Repeat fills s with copies of its first n elements.
+func Repeat[T any](s []T, n int) {
+	const cached = 8 << 10 // bytes that are still near when they are read back
+	for done := n; done < len(s); {
+		if done += copy(s[done:], s[:n]); n*SizeOf[T]() < cached {
+			n = done
+		}
+	}
+}

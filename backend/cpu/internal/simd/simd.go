@@ -30,6 +30,8 @@ type Tier struct {
 	search32 Search[int32]
 	search64 Search[int64]
 
+	sorts [4]any // the *Sort of each width
+
 	Stream *Stream
 	Masks  Masks
 	sums32 Sums[float32]
@@ -39,6 +41,7 @@ type Tier struct {
 // Tiers lists the tiers that this machine can run, fastest first.
 var Tiers = append(vectorTiers(), &Tier{
 	"portable", portable[int8](), portable[int16](), portable[int32](), portable[int64](),
+	[...]any{portableSort[int8](), portableSort[int16](), portableSort[int32](), portableSort[int64]()},
 	new(Stream), portableMasks, portableSums[float32](), portableSums[float64](),
 })
 

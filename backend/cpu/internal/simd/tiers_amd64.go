@@ -38,6 +38,7 @@ var avx2 = Tier{
 		bucketInts64AVX2, bucketFloats64AVX2, lookupAMD64,
 		root64AVX2, node64AVX2, leaf64AVX2, placeAVX2, prefetch64,
 	},
+	[...]any{portableSort[int8](), portableSort[int16](), portableSort[int32](), portableSort[int64]()},
 	new(Stream), portableMasks, portableSums[float32](), portableSums[float64](),
 }
 
@@ -63,5 +64,6 @@ var avx512 = Tier{
 		bucketInts64AVX512, bucketFloats64AVX512, lookupAMD64,
 		root64AVX512, node64AVX512, leaf64AVX512, placeAVX512, prefetch64,
 	},
+	[...]any{portableSort[int8](), portableSort[int16](), portableSort[int32](), portableSort[int64]()},
 	new(Stream), portableMasks, portableSums[float32](), portableSums[float64](),
 }

@@ -1,0 +1,166 @@
+package sorting
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+
+	"example.com/ordo/backend/cpu/internal/simd"
+	"example.com/ordo/dtype"
+	"example.com/ordo/internal/mem"
+)
+
+// A tally counts each distinct element of a row that has few, in a hash table.
+type tally[K dtype.Key] struct {
+	memory *mem.Block
+	slots  []slot[K]
+	order  []uint32 // the slots in use, by key
+
+	multiplier uint64
+	shift      uint
+}
+
+type slot[K dtype.Key] struct {
+	element K
+	count   uint32 // 0 if the slot is free
+}
+
+const (
+	// tallyMin is the shortest row for which a tally repays its table.
+	tallyMin = 512
+
+	// tallyBits sizes the largest hashed table, and tallyLoad is its slots for each distinct element. Each
+	// collision costs a mispredicted branch for every later copy of its element.
+	tallyBits = 13
+	tallyLoad = 16
+)
+
+// tally returns the tally of a row, which must be closed, or nil if it has too many distinct elements, or equal
+// ones with different bits.
+func (s *Sorter[K]) tally(row []K) *tally[K] {
+	if len(row) < tallyMin {
+		return nil
+	}
+	const golden = 0x9e3779b97f4a7c15
+	size, multiplier := min(bits.Len(uint(len(row)))-1, tallyBits), uint64(golden)
+	limit := 1 << size / tallyLoad
+	if width := 8 * mem.SizeOf[K](); width <= 16 && len(row) >= 2<<width { // a slot for every possible element
+		size, multiplier, limit = width, 1<<(64-width), 1<<width
+	} else if !repeats(row, limit) {
+		return nil
+	}
+
+	memory, err := mem.Get(1<<size*mem.SizeOf[slot[K]]() + 4*limit)
+	if err != nil {
+		return nil
+	}
+	t := &tally[K]{memory: memory, multiplier: multiplier, shift: uint(64 - size)}
+	t.slots, t.order = mem.As[slot[K]](memory.Bytes)[:1<<size], mem.As[uint32](memory.Bytes[len(memory.Bytes)-4*limit:])[:0]
+	clear(t.slots)
+	for piece := range slices.Chunk(row, 16*grain) {
+		if s.threads.Err() != nil || !t.count(piece) {
+			t.close()
+			return nil
+		}
+	}
+	if !t.sort(s.coder) {
+		t.close()
+		return nil
+	}
+	return t
+}
+
+// repeats reports whether a sample of a row has about as many repeats as one of limit distinct elements would.
+func repeats[K dtype.Key](row []K, limit int) bool {
+	var (
+		room [64]K
+		seen [256]K
+	)
+	picked, hits := sample(room[:min(max(limit/2, 24), len(room))], row), 0
+	for _, x := range picked {
+		last := &seen[uint64(x)*0x9e3779b97f4a7c15>>56]
+		hits += int(simd.Bit(*last == x))
+		*last = x
+	}
+	return hits >= 2
+}
+
+func (t *tally[K]) close() { mem.Put(t.memory) }
+
+// find returns the slot that holds an element, or the free one that should.
+func (t *tally[K]) find(element K) int {
+	i := int(uint64(element) * t.multiplier >> t.shift)
+	for t.slots[i].count != 0 && t.slots[i].element != element {
+		i = (i + 1) & (len(t.slots) - 1)
+	}
+	return i
+}
+
+// count adds elements, and reports whether there was room for them.
+func (t *tally[K]) count(elements []K) bool {
+	for {
+		elements = elements[countKnown(t.slots, elements, t.multiplier, t.shift):]
+		if len(elements) == 0 {
+			return true
+		}
+		i := t.find(elements[0])
+		if t.slots[i].count == 0 {
+			if len(t.order) == cap(t.order) {
+				return false
+			}
+			t.order, t.slots[i].element = append(t.order, uint32(i)), elements[0]
+		}
+		t.slots[i].count++
+		elements = elements[1:]
+	}
+}
+
+// countKnown counts elements until one is not in the slot that it hashes to, and returns how many it counted.
+func countKnown[K dtype.Key](slots []slot[K], elements []K, multiplier uint64, shift uint) int {
+	for i, element := range elements {
+		s := &slots[uint64(element)*multiplier>>(shift%64)]
+		if s.element != element || s.count == 0 {
+			return i
+		}
+		s.count++
+	}
+	return len(elements)
+}
+
+// sort orders the slots, and reports whether their keys are distinct.
+func (t *tally[K]) sort(c dtype.Coder[K]) bool {
+	key := func(i uint32) K { return c.Key(t.slots[i].element) }
+	slices.SortFunc(t.order, func(i, j uint32) int { return cmp.Compare(key(i), key(j)) })
+	for i := 1; i < len(t.order); i++ {
+		if key(t.order[i]) == key(t.order[i-1]) {
+			return false
+		}
+	}
+	return true
+}
+
+// values stores the sorted row.
+func (t *tally[K]) values(dst []K) {
+	for _, i := range t.order {
+		s := t.slots[i]
+		mem.Fill(dst[:s.count], s.element)
+		dst = dst[s.count:]
+	}
+}
+
+// positions stores the positions that sort the row, and uses the tally up.
+func (t *tally[K]) positions(dst []uint32, row []K) {
+	var start uint32
+	for _, i := range t.order { // a count becomes 1 more than the next place, so that it is never 0
+		t.slots[i].count, start = start+1, start+t.slots[i].count
+	}
+	slots, multiplier, shift := t.slots, t.multiplier, t.shift%64
+	for i, element := range row {
+		s := &slots[uint64(element)*multiplier>>shift]
+		if s.element != element {
+			s = &slots[t.find(element)]
+		}
+		dst[s.count-1] = uint32(i)
+		s.count++
+	}
+}

@@ -1,0 +1,73 @@
+package cpu
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"example.com/ordo/backend/cpu/internal/sorting"
+	"example.com/ordo/dtype"
+	"example.com/ordo/internal/mem"
+)
+
+// Sort sorts x in ascending order, stably, with any NaNs last. It may use as much memory again as x takes. It
+// panics if x is longer than MaxUint32, or if the system refuses that memory.
+func Sort[T dtype.Ordered](x []T) {
+	switch d := dtype.Of[T](); mem.SizeOf[T]() {
+	case 1:
+		sortSlice(mem.As[int8](x), d)
+	case 2:
+		sortSlice(mem.As[int16](x), d)
+	case 4:
+		sortSlice(mem.As[int32](x), d)
+	default:
+		sortSlice(mem.As[int64](x), d)
+	}
+}
+
+// ArgSort sets the first len(x) elements of dst to the positions that sort x as [Sort] does. Those of equal
+// elements ascend. It may use 16 bytes of memory for each. It panics where Sort would, or if dst is too short.
+func ArgSort[T dtype.Ordered](dst []uint32, x []T) {
+	checkSort(len(dst), len(x))
+	if dst = dst[:len(x)]; mem.Overlap(dst, x) {
+		x = slices.Clone(x)
+	}
+	switch d := dtype.Of[T](); mem.SizeOf[T]() {
+	case 1:
+		argSortSlice(dst, mem.As[int8](x), d)
+	case 2:
+		argSortSlice(dst, mem.As[int16](x), d)
+	case 4:
+		argSortSlice(dst, mem.As[int32](x), d)
+	default:
+		argSortSlice(dst, mem.As[int64](x), d)
+	}
+}
+
+func checkSort(dst, n int) {
+	if dst < n || uint64(n) > math.MaxUint32 {
+		panic(fmt.Errorf("cpu: cannot sort %d elements (the limit is MaxUint32) with room for %d results", n, dst))
+	}
+}
+
+func sortSlice[K dtype.Key](x []K, d dtype.DType) {
+	coder := dtype.NewCoder[K](d, dtype.Ascending)
+	if len(x) <= sorting.FewMax {
+		sorting.SortFew(x, coder)
+		return
+	}
+	checkSort(len(x), len(x))
+	s := sorting.New(&background, coder)
+	defer s.Close()
+	if err := s.Sort(x, x, len(x)); err != nil {
+		panic(fmt.Errorf("cpu: %w", err))
+	}
+}
+
+func argSortSlice[K dtype.Key](dst []uint32, x []K, d dtype.DType) {
+	s := sorting.New(&background, dtype.NewCoder[K](d, dtype.Ascending))
+	defer s.Close()
+	if err := s.ArgSort(dst, x, len(x)); err != nil {
+		panic(fmt.Errorf("cpu: %w", err))
+	}
+}
