@@ -79,7 +79,7 @@ func (c codec[K]) anyLess(x, y []K) bool {
 func (c codec[K]) within(b *buffers, keys []K, lo, hi K) []uint32 {
 	whole := len(keys) / backend.MaskBits
 	if whole > 0 {
-		c.loops.Within(b.words[:whole], keys, lo, hi)
+		c.loops.Within(b.words[:whole], keys[:whole*backend.MaskBits], lo, hi)
 	}
 	simd.Within(b.words[whole:], keys[whole*backend.MaskBits:], lo, hi)
 	return b.words[:(len(keys)+backend.MaskBits-1)/backend.MaskBits]
