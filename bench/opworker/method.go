@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"example.com/ordo/array"
+	"example.com/ordo/backend/cpu"
 	"example.com/ordo/bench/internal/catalog"
 	"example.com/ordo/bench/internal/host"
 	"example.com/ordo/bench/internal/protocol"
@@ -78,7 +79,7 @@ type rowSorter[T protocol.Elem] struct {
 }
 
 func newRowSorter[T protocol.Elem](name string, spec host.Spec) (method, error) {
-	sort, ok := map[string]func([]T){"slices.Sort": slices.Sort[[]T]}[name]
+	sort, ok := map[string]func([]T){"cpu.Sort": cpu.Sort[T], "slices.Sort": slices.Sort[[]T]}[name]
 	if !ok {
 		return nil, fmt.Errorf("unknown method %q", name)
 	}
