@@ -11,7 +11,7 @@ import (
 	"example.com/ordo/dtype"
 )
 
-func TestSearchOnSlices(t *testing.T) {
+func TestSearchAndSortOnSlices(t *testing.T) {
 	t.Run("uint8", testSlices[uint8])
 	t.Run("uint16", testSlices[uint16])
 	t.Run("uint32", testSlices[uint32])
@@ -30,6 +30,36 @@ func TestSearchOnSlices(t *testing.T) {
 }
 
 func testSlices[T dtype.Ordered](t *testing.T) {
+	t.Run("search", testSearchOnSlices[T])
+	t.Run("sort", testSortOnSlices[T])
+}
+
+func testSortOnSlices[T dtype.Ordered](t *testing.T) {
+	r, et := newRand(t), typeFor(dtype.Of[T]())
+	for _, n := range thinned(r, 12, sweep(r, scaled(130, 40), scaled(13, 12))) {
+		// Elements on each side of the slice must stay as they are.
+		a, skip := oneOf(r, arrangements), 1+r.IntN(16)
+		model := slices.Concat(randomElems(r, et, skip), a.draw(r, et, n), randomElems(r, et, 16))
+		memory, order := pack[T](et, model), ascending.argSort(et, model[skip:][:n])
+		check := func(what string, want, got tensor) {
+			t.Helper()
+			if diff := want.diff(got); diff != "" {
+				t.Fatalf("%s of %d elements, %s: %s", what, n, a.name, diff)
+			}
+		}
+
+		dst := slices.Repeat([]uint32{guard}, n+1)
+		cpu.ArgSort(dst, memory[skip:][:n])
+		check("ArgSort", vector(u32, append(integers(u32, order...).data, elem{re: guard})), vector(u32, unpack(u32, dst)))
+		check("the input after ArgSort", vector(et, model), vector(et, unpack(et, memory)))
+
+		cpu.Sort(memory[skip:][:n])
+		copy(model[skip:], elemsAt(model[skip:], order))
+		check("Sort", vector(et, model), vector(et, unpack(et, memory)))
+	}
+}
+
+func testSearchOnSlices[T dtype.Ordered](t *testing.T) {
 	r, et := newRand(t), typeFor(dtype.Of[T]())
 	pool := pools(et)[ascending]
 	for _, n := range thinned(r, 12, sweep(r, scaled(70, 4), scaled(16, 12))) {
@@ -100,6 +130,7 @@ func TestMisusedSlicesPanic(t *testing.T) {
 	for name, misuse := range map[string]func(){
 		"SearchSorted into a short dst":  func() { cpu.SearchSorted(make([]uint32, 1, 8), sorted, values, cpu.Left) },
 		"SearchSorted from no side":      func() { cpu.SearchSorted(make([]uint32, 2), sorted, values, 7) },
+		"ArgSort into a short dst":       func() { cpu.ArgSort(make([]uint32, 1, 8), values) },
 		"Index.Search into a short dst":  func() { index.Search(make([]uint32, 1, 8), values, cpu.Left) },
 		"Index.Search from no side":      func() { index.Search(make([]uint32, 2), values, 7) },
 		"Index.Search into the sequence": func() { index.Search(sorted[1:], values, cpu.Left) },

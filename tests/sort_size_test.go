@@ -92,7 +92,7 @@ var wordTypes = []*elemType{i32, u32, f32, i64, u64, f64}
 
 func TestSortEveryArrangement(t *testing.T) {
 	withSource(t, func(t *testing.T, s source) {
-		for _, a := range thinned(s.r, 3, arrangements) {
+		for _, a := range someOf(s.r, scaledOn(s.dev, len(arrangements), 8, 3), arrangements) {
 			t.Run(a.name, func(t *testing.T) {
 				s := source{newRand(t), s.dev}
 				for _, et := range someOf(s.r, scaledOn(s.dev, len(allTypes), 2, 2), allTypes) {
