@@ -6,6 +6,8 @@ import (
 	"example.com/ordo/internal/mem"
 )
 
+const unequal = dtype.Less | dtype.Greater | dtype.Unordered
+
 // relate sets the Bool dst to whether the exact relation of x to y, of any two types, is one of accept.
 func relate(accept dtype.Relation, dst []byte, xType dtype.DType, x []byte, yType dtype.DType, y []byte) {
 	if direct := loops[xType].compare; xType == yType && direct != nil && direct(accept, dst, x, y) {
@@ -36,7 +38,7 @@ func compare[T integer | float](accept dtype.Relation, dst, a, b []byte) bool {
 		for i := range dst {
 			dst[i] = uint8(simd.Bit(x[i] == y[i]))
 		}
-	case dtype.Less | dtype.Greater | dtype.Unordered:
+	case unequal:
 		for i := range dst {
 			dst[i] = uint8(simd.Bit(x[i] != y[i]))
 		}

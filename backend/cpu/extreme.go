@@ -55,7 +55,7 @@ func (f *finder) findTasks(c *Context, from, to int) error {
 	h := hunt{finder: f, scratch: scratches.Get().(*scratch)}
 	defer scratches.Put(h.scratch)
 	h.equal = newLoop(backend.Term{Kind: backend.CompareTerm, Accept: dtype.Equal, DType: dtype.Bool}, f.d, f.d, f.d)
-	h.unordered = newLoop(backend.Term{Kind: backend.CompareTerm, Accept: ^dtype.Equal & 15, DType: dtype.Bool}, f.d, f.d, f.d)
+	h.unordered = newLoop(backend.Term{Kind: backend.CompareTerm, Accept: unequal, DType: dtype.Bool}, f.d, f.d, f.d)
 
 	size, segments, tiles := f.d.Size(), f.segments(), f.tiles()
 	for task := from; task < to; task++ {

@@ -10,9 +10,10 @@ import (
 // A loop computes one term on blocks of adjacent elements.
 type loop struct {
 	backend.Term
-	types  [3]dtype.DType // of the operands
-	vector simd.Map       // or nil
-	fixed  uint8          // the operands that are the same all along
+	types    [3]dtype.DType // of the operands
+	vector   simd.Map       // or nil
+	mirrored bool           // whether the vector loop takes the operands of a comparison the other way round
+	fixed    uint8          // the operands that are the same all along
 }
 
 // operands holds a block of each operand of a loop. One with fewer than three repeats its last.
@@ -28,7 +29,11 @@ func newLoop(t backend.Term, x, y, z dtype.DType) loop {
 	case t.Kind == backend.WhereTerm:
 		l.vector = vectors.Where[y]
 	case x == y:
-		l.vector = vectors.Compare[int(t.Accept)%len(vectors.Compare)][x]
+		accept := t.Accept & (2*dtype.Unordered - 1)
+		if l.mirrored = accept&^dtype.Equal == dtype.Greater; l.mirrored {
+			accept ^= dtype.Greater | dtype.Less
+		}
+		l.vector = vectors.Compare[accept][x]
 	}
 	return l
 }
@@ -39,7 +44,11 @@ func (l *loop) run(dst []byte, src *operands, n int) {
 	if l.vector != nil && n >= simd.MapElems {
 		whole = n &^ (simd.MapElems - 1)
 		_ = dst[whole*l.DType.Size()-1]
-		if l.vector(&dst[0], &src[0][0], &src[1][0], &src[2][0], whole, l.fixed); whole == n {
+		x, y, fixed := &src[0][0], &src[1][0], l.fixed
+		if l.mirrored {
+			x, y, fixed = y, x, fixed>>1&1|fixed&1<<1
+		}
+		if l.vector(&dst[0], x, y, &src[2][0], whole, fixed); whole == n {
 			return
 		}
 	}

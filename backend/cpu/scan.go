@@ -197,21 +197,19 @@ func (s rowSummer[T]) start(buf *scratch, row int) simd.Running[T] {
 // scanSegment returns the total of a segment. Unless base is nil, it stores the results too.
 func (s rowSummer[T]) scanSegment(buf *scratch, row, segment int, base *simd.Running[T]) T {
 	spare := mem.As[T](buf.buffer(2))
-	local, padded := &mem.As[simd.Running[T]](spare)[0], spare[simd.SumGroup:][:simd.SumGroup]
-	*local = simd.Nothing[T]()
-	var before simd.Running[T]
-	if base != nil {
-		before = *base
+	state, padded := (*[4]T)(spare), spare[simd.SumGroup:][:simd.SumGroup]
+	if *state = [4]T{simd.Nothing[T]().Sum}; base != nil {
+		state[2], state[3] = base.Sum, base.Excess
 	}
 	sum := func(out, in []byte) {
 		dst, src := mem.As[T](out), mem.As[T](in)
 		whole := len(src) &^ (simd.SumGroup - 1)
 		if whole > 0 {
-			s.sums.Row(dst[:whole], src[:whole], local, before)
+			s.sums.Row(dst[:whole], src[:whole], state)
 		}
 		if whole < len(src) { // the end of the row, so the total does not matter
 			clear(padded[copy(padded, src[whole:]):])
-			s.sums.Row(padded, padded, local, before)
+			s.sums.Row(padded, padded, state)
 			copy(dst[whole:len(src)], padded)
 		}
 	}
@@ -223,5 +221,5 @@ func (s rowSummer[T]) scanSegment(buf *scratch, row, segment int, base *simd.Run
 			sum(buf.buffer(1), s.src.readAs(s.d, buf.buffer(0), lo, hi))
 		}
 	}
-	return local.Sum
+	return state[0]
 }

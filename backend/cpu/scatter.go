@@ -34,8 +34,14 @@ func (c *Context) Scatter(out, indices, updates backend.View, axis int, op backe
 	if err := s.scatter(c, wide.Bytes); err != nil {
 		return err
 	}
-	convert(out.DType, out.Bytes(), s.d, wide.Bytes)
-	return nil
+	// An element that was NaN keeps its bits, which the round trip would not.
+	sums := backend.View{Buffer: &backend.Buffer{Bytes: wide.Bytes}, DType: s.d, Layout: backend.RowMajor(out.Shape)}
+	const before, after, isNaN, rounded = 0, 1, backend.MaxInputs, backend.MaxInputs + 1
+	return c.Compute(out, &backend.Formula{Inputs: []backend.View{out, sums}, Terms: []backend.Term{
+		{Kind: backend.CompareTerm, Accept: unequal, DType: dtype.Bool, Args: [...]uint8{before, before, before}},
+		{Kind: backend.ConvertTerm, DType: out.DType, Args: [...]uint8{after, after, after}},
+		{Kind: backend.WhereTerm, DType: out.DType, Args: [...]uint8{isNaN, before, rounded}},
+	}})
 }
 
 // A scatterer folds a grid of updates, in one type, into rows of the given length.

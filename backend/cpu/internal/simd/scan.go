@@ -38,11 +38,12 @@ const SumGroup = 32
 // Sums holds the loops of running sums.
 type Sums[T Summand] struct {
 	// Row adds the elements of src, a positive multiple of SumGroup, to a local sum. It sets each of dst to
-	// base.Plus of the local sum so far. Dst is src, or does not overlap it.
+	// base.Plus of the local sum so far. The state is the fields of the local Running, and then those of base.
+	// Dst is src, or does not overlap it.
 	//
 	// Within a group, each vector's worth of floats is summed by adding the last of each left half to all of
 	// the right half, level by level, and then gets the last sum of the vector before it. Both steps keep order.
-	Row func(dst, src []T, local *Running[T], base Running[T])
+	Row func(dst, src []T, state *[4]T)
 	// Columns adds each row of src, which has one or more as long as sums, to the Runnings whose fields are in
 	// sums and excesses, and sets that row of dst to the sums. Dst is src, or does not overlap it.
 	Columns func(dst, src, sums, excesses []T)
@@ -64,8 +65,8 @@ func SumsOf[T Summand](t *Tier) *Sums[T] {
 
 var integerSums = Sums[int64]{sumIntegers, sumIntegerColumns}
 
-func sumIntegers(dst, src []int64, local *Running[int64], base Running[int64]) {
-	sum := base.Sum + local.Sum
+func sumIntegers(dst, src []int64, state *[4]int64) {
+	sum := state[0] + state[2]
 	for ; len(src) >= 4 && len(dst) >= 4; dst, src = dst[4:], src[4:] {
 		a := sum + src[0]
 		b := a + src[1]
@@ -73,7 +74,7 @@ func sumIntegers(dst, src []int64, local *Running[int64], base Running[int64]) {
 		sum = c + src[3]
 		dst[0], dst[1], dst[2], dst[3] = a, b, c, sum
 	}
-	local.Sum = sum - base.Sum
+	state[0] = sum - state[2]
 }
 
 func sumIntegerColumns(dst, src, sums, _ []int64) {
@@ -88,9 +89,9 @@ func sumIntegerColumns(dst, src, sums, _ []int64) {
 
 func portableSums[T float32 | float64]() Sums[T] { return Sums[T]{sumRow[T], sumColumns[T]} }
 
-func sumRow[T float32 | float64](dst, src []T, local *Running[T], base Running[T]) {
+func sumRow[T float32 | float64](dst, src []T, state *[4]T) {
 	const vectorBytes = 32
-	perVector, r := vectorBytes/int(unsafe.Sizeof(src[0])), *local
+	perVector, r, base := vectorBytes/int(unsafe.Sizeof(src[0])), Running[T]{state[0], state[1]}, Running[T]{state[2], state[3]}
 	for ; len(src) > 0; dst, src = dst[SumGroup:], src[SumGroup:] {
 		before, last := Nothing[T]().Sum, T(0) // the sums up to this vector, and within it
 		for i := 0; i < SumGroup; i += 4 {
@@ -108,7 +109,7 @@ func sumRow[T float32 | float64](dst, src []T, local *Running[T], base Running[T
 		}
 		r = r.Add(before)
 	}
-	*local = r
+	state[0], state[1] = r.Sum, r.Excess
 }
 
 func sumColumns[T float32 | float64](dst, src, sums, excesses []T) {

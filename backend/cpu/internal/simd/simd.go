@@ -10,7 +10,10 @@ import (
 	"example.com/ordo/internal/mem"
 )
 
-//go:generate go run -C _asm . -out ../search_amd64.s -stubs ../search_amd64.go -pkg simd
+//go:generate go run -C _asm . -out ../search_amd64.s -stubs ../search_amd64.go -pkg simd search
+//go:generate go run -C _asm . -out ../sort_amd64.s -stubs ../sort_amd64.go -pkg simd sort
+//go:generate go run -C _asm . -out ../network_amd64.s -stubs ../network_amd64.go -pkg simd network
+//go:generate go run -C _asm . -out ../stream_amd64.s -stubs ../stream_amd64.go -pkg simd stream
 
 // LineBytes is the size of the cache line around which the loops are built.
 const LineBytes = 64
@@ -23,26 +26,25 @@ func Group[K dtype.Key]() int { return 2 * Line[K]() }
 
 // A Tier is an implementation of every loop for one instruction set.
 type Tier struct {
-	Name string
+	Name   string
+	Stream *Stream
+	Masks  Masks
 
 	search8  Search[int8]
 	search16 Search[int16]
 	search32 Search[int32]
 	search64 Search[int64]
-
-	sorts [4]any // the *Sort of each width
-
-	Stream *Stream
-	Masks  Masks
-	sums32 Sums[float32]
-	sums64 Sums[float64]
+	sorts    [4]any // the *Sort of each width
+	sums32   Sums[float32]
+	sums64   Sums[float64]
 }
 
 // Tiers lists the tiers that this machine can run, fastest first.
 var Tiers = append(vectorTiers(), &Tier{
-	"portable", portable[int8](), portable[int16](), portable[int32](), portable[int64](),
+	"portable", new(Stream), portableMasks,
+	portable[int8](), portable[int16](), portable[int32](), portable[int64](),
 	[...]any{portableSort[int8](), portableSort[int16](), portableSort[int32](), portableSort[int64]()},
-	new(Stream), portableMasks, portableSums[float32](), portableSums[float64](),
+	portableSums[float32](), portableSums[float64](),
 })
 
 // SearchOf returns a tier's loops for keys of type K.

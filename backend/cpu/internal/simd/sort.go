@@ -26,11 +26,13 @@ type Sort[K dtype.Key] struct {
 	// left and right. Left may be src or start before it. Right overlaps neither.
 	Split func(left, right, src []K, pivot K) int
 
-	// networks sort rows of n keys. Entry i takes those from 2^(i-1), exclusive, to 2^i, or is nil.
-	networks [9]func(dst, src []K, n int)
+	networks networks[K]
 	// NetworkMax is the longest row that has a network.
 	NetworkMax int
 }
+
+// networks sort rows of n keys. Entry i takes those from 2^(i-1), exclusive, to 2^i, or is nil.
+type networks[K dtype.Key] [9]func(dst, src []K, n int)
 
 // SortOf returns a tier's loops for keys of type K.
 func SortOf[K dtype.Key](t *Tier) *Sort[K] {

@@ -7,7 +7,7 @@ import "golang.org/x/sys/cpu"
 func vectorTiers() []*Tier {
 	x := &cpu.X86
 	switch {
-	case !x.HasAVX2:
+	case !x.HasAVX2 || !x.HasFMA || !x.HasBMI2:
 		return nil
 	case x.HasAVX512F && x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VL:
 		return []*Tier{&avx512, &avx2}
@@ -17,7 +17,7 @@ func vectorTiers() []*Tier {
 }
 
 var avx2 = Tier{
-	"avx2",
+	"avx2", stream, vectorMasks,
 	Search[int8]{
 		encodeInts8AVX2, encodeFloats8AVX2, masks8AVX2, bounds8AVX2,
 		nil, nil, lookupAMD64,
@@ -38,12 +38,12 @@ var avx2 = Tier{
 		bucketInts64AVX2, bucketFloats64AVX2, lookupAMD64,
 		root64AVX2, node64AVX2, leaf64AVX2, placeAVX2, prefetch64,
 	},
-	[...]any{portableSort[int8](), portableSort[int16](), portableSort[int32](), portableSort[int64]()},
-	new(Stream), portableMasks, portableSums[float32](), portableSums[float64](),
+	[...]any{&sort8, &sort16, &sort32AVX2, &sort64AVX2},
+	sums32, sums64,
 }
 
 var avx512 = Tier{
-	"avx512",
+	"avx512", stream, vectorMasks,
 	Search[int8]{
 		encodeInts8AVX512, encodeFloats8AVX512, masks8AVX512, bounds8AVX512,
 		nil, nil, lookupAMD64,
@@ -64,6 +64,32 @@ var avx512 = Tier{
 		bucketInts64AVX512, bucketFloats64AVX512, lookupAMD64,
 		root64AVX512, node64AVX512, leaf64AVX512, placeAVX512, prefetch64,
 	},
-	[...]any{portableSort[int8](), portableSort[int16](), portableSort[int32](), portableSort[int64]()},
-	new(Stream), portableMasks, portableSums[float32](), portableSums[float64](),
+	[...]any{&sort8, &sort16, &sort32AVX512, &sort64AVX512},
+	sums32, sums64,
 }
+
+// Memory bounds these loops, so both tiers share them.
+var (
+	stream      = vectorStream()
+	vectorMasks = Masks{pack8AVX2, positions32AVX2, pick32AVX2, pick64AVX2}
+	sums32      = Sums[float32]{sumRow32AVX2, sumColumns32AVX2}
+	sums64      = Sums[float64]{sumRow64AVX2, sumColumns64AVX2}
+)
+
+var (
+	sort8  = Sort[int8]{Recode: recode8AVX2, EncodeFloats: encodeRaw8AVX2, AnyLess: anyLess8AVX2, Within: within8AVX2, Split: split[int8]}
+	sort16 = Sort[int16]{Recode: recode16AVX2, EncodeFloats: encodeRaw16AVX2, AnyLess: anyLess16AVX2, Within: within16AVX2, Split: split[int16]}
+
+	sort32AVX2 = Sort[int32]{recode32AVX2, encodeRaw32AVX2, anyLess32AVX2, within32AVX2, split32AVX2, networks[int32]{
+		3: network32x8AVX2, network32x16AVX2, network32x32AVX2, network32x64AVX2, network32x128AVX2, network32x256AVX2,
+	}, 256}
+	sort64AVX2 = Sort[int64]{recode64AVX2, encodeRaw64AVX2, anyLess64AVX2, within64AVX2, split64AVX2, networks[int64]{
+		3: network64x8AVX2, network64x16AVX2, network64x32AVX2, network64x64AVX2, network64x128AVX2,
+	}, 128}
+	sort32AVX512 = Sort[int32]{recode32AVX2, encodeRaw32AVX2, anyLess32AVX2, within32AVX2, split32AVX512, networks[int32]{
+		3: network32x8AVX2, network32x16AVX2, network32x32AVX512, network32x64AVX512, network32x128AVX512, network32x256AVX512,
+	}, 256}
+	sort64AVX512 = Sort[int64]{recode64AVX2, encodeRaw64AVX2, anyLess64AVX2, within64AVX2, split64AVX512, networks[int64]{
+		3: network64x8AVX2, network64x16AVX512, network64x32AVX512, network64x64AVX512, network64x128AVX512,
+	}, 128}
+)

@@ -76,10 +76,22 @@ func (t target) bounds() {
 	t.function("bounds", "func(keys []K) (lo, hi K)")
 	keys := slice("keys")
 	lo, hi := t.load(keys), t.load(keys)
-	each("vector", "keys", t.lanes(), func(i reg.Register) {
-		x := t.load(t.key(keys, i))
-		t.replace(t.less(x, lo), x, lo)
-		t.replace(t.less(hi, x), x, hi)
+	extremes := func(x, y, least, greatest Op) {
+		if t.isa == avx2 && t.width == 8 {
+			t.replace(t.less(x, least), x, least)
+			t.replace(t.less(greatest, y), y, greatest)
+			return
+		}
+		pick(t.width, VPMINSB, VPMINSW, VPMINSD, VPMINSQ)(x, least, least)
+		pick(t.width, VPMAXSB, VPMAXSW, VPMAXSD, VPMAXSQ)(y, greatest, greatest)
+	}
+	each("group", "keys", groupBytes/t.width, func(i reg.Register) { // a group's own extremes wait for no other's
+		least, greatest := t.load(t.key(keys, i)), t.load(t.key(keys, i))
+		for offset := t.bytes; offset < groupBytes; offset += t.bytes {
+			x := t.load(t.key(keys, i).Offset(offset))
+			extremes(x, x, least, greatest)
+		}
+		extremes(least, greatest, lo, hi)
 	})
 
 	spill := AllocLocal(t.bytes)

@@ -1,12 +1,30 @@
-// Command _asm generates the assembly of package simd. Each loop is written once, with the key width and
-// the instruction set as parameters.
+// Command _asm generates the assembly of package simd, one family of loops for each run. Each loop is written
+// once, with the width of its elements and the instruction set as parameters.
 package main
 
-import . "github.com/mmcloughlin/avo/build"
+import (
+	"flag"
+	"log"
+
+	. "github.com/mmcloughlin/avo/build"
+)
+
+var widths = []int{1, 2, 4, 8}
+
+var families = map[string]func(){"search": searchLoops, "sort": sortLoops, "network": networks, "stream": streamLoops}
 
 func main() {
+	flag.Parse()
+	family, ok := families[flag.Arg(0)]
+	if !ok {
+		log.Fatalf("no family of loops is named %q", flag.Arg(0))
+	}
 	ConstraintExpr("amd64,!purego")
-	widths := []int{1, 2, 4, 8}
+	family()
+	Generate()
+}
+
+func searchLoops() {
 	for _, isa := range []isa{avx2, avx512} {
 		for _, width := range widths {
 			t := target{isa, width}
@@ -28,5 +46,35 @@ func main() {
 		prefetch(width)
 	}
 	lookup()
-	Generate()
+}
+
+func sortLoops() {
+	for _, width := range widths {
+		t := target{avx2, width}
+		t.recode()
+		t.encodeRaw()
+		t.anyLess()
+		t.within()
+	}
+	for _, width := range []int{4, 8} {
+		target{avx2, width}.split()
+		target{avx512, width}.split()
+		target{avx2, width}.pick()
+	}
+	packBools()
+	positions()
+}
+
+func streamLoops() {
+	var table table
+	table.applies()
+	table.compares()
+	table.converts()
+	table.wheres()
+	table.folds()
+	table.write("../stream_table_amd64.go")
+	for _, width := range []int{4, 8} {
+		target{avx2, width}.sumRow()
+		target{avx2, width}.sumColumns()
+	}
 }

@@ -21,6 +21,8 @@ type isa struct {
 }
 
 var (
+	scalar = isa{"AVX2", 0} // one element, in the first lane of a register
+	sse    = isa{"AVX2", 16}
 	avx2   = isa{"AVX2", 32}
 	avx512 = isa{"AVX512", 64}
 )
@@ -43,9 +45,12 @@ func (t target) lanes() int { return t.bytes / t.width }
 
 // function starts a function whose signature calls the key type K.
 func (t target) function(name, signature string) {
-	bits := 8 * t.width
-	TEXT(fmt.Sprint(name, bits, t.name), NOSPLIT, strings.ReplaceAll(signature, "K", fmt.Sprint("int", bits)))
+	TEXT(fmt.Sprint(name, 8*t.width, t.name), NOSPLIT, t.signature(signature))
 	Pragma("noescape")
+}
+
+func (t target) signature(s string) string {
+	return strings.ReplaceAll(s, "K", fmt.Sprint("int", 8*t.width))
 }
 
 func leave() {
@@ -71,10 +76,14 @@ func each(label, name string, step int, body func(i reg.Register)) {
 func (t target) key(base Mem, i reg.Register) Mem { return base.Idx(i, uint8(t.width)) }
 
 func (t target) vector() reg.VecVirtual {
-	if t.isa == avx512 {
+	switch t.isa {
+	case avx512:
 		return ZMM()
+	case avx2:
+		return YMM()
+	default:
+		return XMM()
 	}
-	return YMM()
 }
 
 // apply emits op into a new vector, and returns that.
@@ -85,9 +94,12 @@ func (t target) apply(op instruction, operands ...Op) reg.VecVirtual {
 }
 
 func (t target) move(src, dst Op) {
-	if t.isa == avx512 {
+	switch t.isa {
+	case avx512:
 		VMOVDQU64(src, dst)
-	} else {
+	case scalar:
+		floats(t, VMOVSS, VMOVSD)(src, dst)
+	default:
 		VMOVDQU(src, dst)
 	}
 }
@@ -114,6 +126,7 @@ func (t target) and(ops ...Op) {
 	}
 }
 
+func (t target) or(ops ...Op)  { VPOR(ops[0], ops[1], ops[2]) }
 func (t target) add(ops ...Op) { pick(t.width, VPADDB, VPADDW, VPADDD, VPADDQ)(ops...) }
 func (t target) sub(ops ...Op) { pick(t.width, VPSUBB, VPSUBW, VPSUBD, VPSUBQ)(ops...) }
 
@@ -246,4 +259,31 @@ func (t target) lowHalves(first, second Op) reg.VecVirtual {
 		return t.join(func(src, dst Op) { VPMOVQD(src, dst) }, first, second)
 	}
 	return t.apply(VPERMQ, U8(0b11_01_10_00), t.apply(VSHUFPS, U8(0b10_00_10_00), second, first))
+}
+
+// byteNarrower returns the code that packs 32 AVX2 conditions into bytes, given the code for each vector of them.
+func (t target) byteNarrower() func(condition func(v int) Op) Op {
+	var order Op
+	if t.width == 4 {
+		order = t.load(data(4<<32, 1|5<<32, 2|6<<32, 3|7<<32))
+	}
+	return func(condition func(v int) Op) Op {
+		pack := func(op instruction, part func(int) Op) func(int) Op {
+			return func(v int) Op {
+				first, second := part(2*v), part(2*v+1)
+				return t.apply(op, second, first)
+			}
+		}
+		switch t.width {
+		case 1:
+			return condition(0)
+		case 2:
+			return t.apply(VPERMQ, U8(0b11_01_10_00), pack(VPACKSSWB, condition)(0))
+		case 4:
+			return t.apply(VPERMD, pack(VPACKSSWB, pack(VPACKSSDW, condition))(0), order)
+		}
+		// Packing works within the halves of a vector, so each half ends with two bytes of every condition.
+		pairs := t.apply(VPERMQ, U8(0b11_01_10_00), pack(VPACKSSWB, pack(VPACKSSDW, pack(VPACKSSDW, condition)))(0))
+		return t.apply(VPSHUFB, data(0x0b0a_0302_0908_0100, 0x0f0e_0706_0d0c_0504, 0x0b0a_0302_0908_0100, 0x0f0e_0706_0d0c_0504), pairs)
+	}
 }
