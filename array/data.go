@@ -65,12 +65,20 @@ func FromValue(v dtype.Value) *Array {
 	if err := (backend.Spec{DType: v.DType()}).Check(); err != nil {
 		return Fail(err)
 	}
-	s := new(struct {
-		leaf
-		element complex128
-	})
-	s.buffer.Bytes, s.buffer.Frozen = mem.Bytes(&s.element)[:v.DType().Size()], true
+	s := newSingle(backend.Spec{DType: v.DType()})
 	v.Store(s.buffer.Bytes)
-	s.setSpec(v.DType())
 	return s.array()
+}
+
+// A single is a leaf that has room for its one element.
+type single struct {
+	leaf
+	element complex128
+}
+
+func newSingle(spec backend.Spec) *single {
+	s := new(single)
+	s.buffer.Bytes, s.buffer.Frozen = mem.Bytes(&s.element)[:spec.DType.Size()], true
+	s.setSpec(spec.DType, spec.Shape...)
+	return s
 }

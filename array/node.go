@@ -33,6 +33,9 @@ type node struct {
 
 // Apply returns the output of a registered primitive that has exactly one.
 func Apply(p primitive.Primitive, inputs ...*Array) *Array {
+	if a := computeNow(p, inputs); a != nil {
+		return a
+	}
 	n, err := newNode(p, 1, inputs)
 	if err != nil {
 		return Fail(err)
@@ -64,6 +67,11 @@ func ApplyMulti(p primitive.Primitive, outputs int, inputs ...*Array) []*Array {
 // specLists recycles the argument of Infer.
 var specLists = sync.Pool{New: func() any { return new([]backend.Spec) }}
 
+func putSpecs(list *[]backend.Spec) {
+	*list = emptied(*list)
+	specLists.Put(list)
+}
+
 func newNode(p primitive.Primitive, outputs int, inputs []*Array) (*node, error) {
 	name, ok := primitive.Name(p)
 	if !ok {
@@ -73,10 +81,7 @@ func newNode(p primitive.Primitive, outputs int, inputs []*Array) (*node, error)
 	n := &node{primitive: p, traits: primitive.TraitsOf(p)}
 	edges := n.edges[:0]
 	list := specLists.Get().(*[]backend.Spec)
-	defer func() {
-		*list = emptied(*list)
-		specLists.Put(list)
-	}()
+	defer putSpecs(list)
 	for _, a := range inputs {
 		v := a.load()
 		if err := v.failure(); err != nil {

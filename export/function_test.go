@@ -144,5 +144,5 @@ func TestDeepGraph(t *testing.T) {
 		n = 10_000
 	}
 	f := reloaded(t, trace(t, chain(n), counter))
-	checkSame(t, call(t, f, array.Scalar(0)), arrays{array.Scalar(n)})
+	checkSame(t, call(t, f, ops.Zeros(counter.DType)), arrays{array.Scalar(n)}) // a Scalar would be added up at once
 }

@@ -1,6 +1,7 @@
 package ops_test
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"testing"
 
@@ -37,19 +38,51 @@ func BenchmarkOneValue(b *testing.B) {
 	}
 }
 
-// BenchmarkNode measures the cost of building and evaluating one node of a chain.
+// BenchmarkNode measures the cost of building and evaluating one op of a chain. One on a single element is computed
+// at once, and any other is a node.
 func BenchmarkNode(b *testing.B) {
 	const nodes = 100
-	one := array.FromSlice([]float32{1})
-	b.ReportAllocs()
-	for b.Loop() {
-		sum := one
-		for range nodes {
-			sum = ops.Add(sum, one)
-		}
-		if _, err := array.Item[float32](sum); err != nil {
-			b.Fatal(err)
-		}
+	for _, n := range []int{1, 2} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			x := array.FromSlice(make([]float32, n))
+			b.ReportAllocs()
+			for b.Loop() {
+				sum := x
+				for range nodes {
+					sum = ops.Add(sum, x)
+				}
+				if _, err := array.ToSlice[float32](sum); err != nil {
+					b.Fatal(err)
+				}
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N*nodes), "ns/node")
+		})
 	}
-	b.ReportMetric(float64(b.Elapsed())/float64(b.N*nodes), "ns/node")
+}
+
+// BenchmarkShort measures whole trips through the graph on a thousand elements, where overhead is about half.
+func BenchmarkShort(b *testing.B) {
+	data, mask := make([]float32, 1000), make([]bool, 1000)
+	for i := range data {
+		data[i], mask[i] = rand.Float32(), rand.IntN(2) == 0
+	}
+	for name, op := range map[string]func(x *array.Array) *array.Array{
+		"Add":       func(x *array.Array) *array.Array { return ops.Add(x, array.Borrow(data)) },
+		"Multiply":  func(x *array.Array) *array.Array { return ops.Multiply(x, 3) },
+		"Sum":       func(x *array.Array) *array.Array { return ops.Sum(x) },
+		"Max":       func(x *array.Array) *array.Array { v, _ := ops.MaxWithIndex(x); return v },
+		"CumSum":    func(x *array.Array) *array.Array { return ops.CumSum(x, 0) },
+		"Filter":    func(x *array.Array) *array.Array { return ops.Filter(x, array.Borrow(mask)) },
+		"Sort":      func(x *array.Array) *array.Array { return ops.Sort(x, 0) },
+		"Partition": func(x *array.Array) *array.Array { return ops.Partition(x, 500, 0) },
+	} {
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				if _, err := array.ToSlice[float32](op(array.Borrow(data))); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
 }

@@ -6,14 +6,19 @@ import (
 	"reflect"
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 var registry struct {
-	names sync.Map // from reflect.Type to string; read for every node
+	// names is read for every node, so it is replaced and never changed. Its keys are from identity.
+	names atomic.Pointer[map[uintptr]string]
 
 	mu    sync.Mutex
 	types map[string]reflect.Type
 }
+
+// identity returns the address of a type's descriptor, which is several times quicker to hash than the type.
+func identity(t reflect.Type) uintptr { return reflect.ValueOf(t).Pointer() }
 
 // Register lets graphs hold a P, and gives it the name by which errors and files know it. Call it from an
 // init function. A name outside Ordo should start with its module's path.
@@ -35,13 +40,18 @@ func Register[P Primitive](name string) {
 	if other, taken := registry.types[name]; taken {
 		panic(fmt.Sprintf("primitive: cannot register %v: %v has the name %q", t, other, name))
 	}
-	if other, taken := registry.names.LoadOrStore(t, name); taken {
+	if other, taken := nameOf(t); taken {
 		panic(fmt.Sprintf("primitive: cannot register %v as %q: it is registered as %q", t, name, other))
 	}
 	if registry.types == nil {
 		registry.types = make(map[string]reflect.Type)
 	}
 	registry.types[name] = t
+	names := make(map[uintptr]string, len(registry.types))
+	for name, t := range registry.types {
+		names[identity(t)] = name
+	}
+	registry.names.Store(&names)
 }
 
 // checkPlain returns an error that names the first part of t that is not plain data.
@@ -69,9 +79,14 @@ func checkPlain(t reflect.Type, path string, enclosing []reflect.Type) error {
 }
 
 // Name returns the name under which p's type is registered, and reports whether it is.
-func Name(p Primitive) (string, bool) {
-	found, _ := registry.names.Load(reflect.TypeOf(p))
-	name, ok := found.(string)
+func Name(p Primitive) (string, bool) { return nameOf(reflect.TypeOf(p)) }
+
+func nameOf(t reflect.Type) (string, bool) {
+	names := registry.names.Load()
+	if names == nil || t == nil {
+		return "", false
+	}
+	name, ok := (*names)[identity(t)]
 	return name, ok
 }
 

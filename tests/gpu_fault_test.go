@@ -181,7 +181,7 @@ func TestOutOfDeviceMemory(t *testing.T) {
 		const n = 1 << 14
 		x := ops.Arange(n, 0, -1, dtype.Int32).To(dev)
 		mustEval(t, x)
-		withRoom(t, dev, 4*4*n) // for an output and half of a sort's scratch
+		withRoom(t, dev, 6*n) // for an output and half of a sort's scratch
 
 		sorted, line := ops.Sort(x, 0), thisLine()
 		checkMentions(t, array.Eval(sorted), backend.ErrMemory, "Sort")

@@ -81,6 +81,20 @@ func (l *loop) runPadded(dst, x []byte) {
 	copy(dst, buf)
 }
 
+// ComputeOne stores in dst a term of operands that are one element each, whatever the term's Args.
+func ComputeOne(dst []byte, t backend.Term, in ...*backend.View) {
+	var (
+		src   operands
+		types [len(src)]dtype.DType
+	)
+	for i := range src {
+		v := in[min(i, len(in)-1)]
+		src[i], types[i] = v.Buffer.Bytes[v.Offset*v.DType.Size():], v.DType
+	}
+	l := newLoop(t, types[0], types[1], types[2])
+	l.run(dst, &src, 1)
+}
+
 // apply sets dst to op of x and y. All three are of type d.
 func apply(op backend.Op, d dtype.DType, dst, x, y []byte) {
 	l := newLoop(backend.Term{Op: op, DType: d}, d, d, d)
