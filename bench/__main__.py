@@ -1,4 +1,4 @@
-"""Times Ordo beside NumPy, JAX, PyTorch, MLX and Go's slices, and prints each figure beside its target.
+"""Times Ordo beside NumPy, JAX, PyTorch, MLX, pandas and Go libraries, and prints each figure beside its target.
 
 Progress goes to standard error, and a Markdown summary to standard output. The run fails if any answers disagree,
 but not if a target is missed. It needs Linux, Go and the packages in bench/requirements.txt.

@@ -22,6 +22,11 @@ type options struct {
 	init   Operand
 	fill   Operand
 	size   int
+
+	weights   *array.Array
+	span      span
+	tolerance Operand
+	method    method
 }
 
 func (o *options) has(option optionSet) bool { return o.given&option != 0 }
@@ -39,6 +44,10 @@ const (
 	sizeOption
 	fillOption
 	clampOption
+	weightsOption
+	rangeOption
+	toleranceOption
+	methodOption
 )
 
 // Descending says that elements are, or are to be, in descending order. NaNs still come last.

@@ -1,6 +1,7 @@
 """Ordo and the peers, each holding the operands of one cell."""
 
 import functools
+import importlib
 import itertools
 import time
 from collections.abc import Callable, Sequence
@@ -161,4 +162,13 @@ class _Mlx(_NumPy):
         peers.mlx().clear_cache()
 
 
-_PEERS = {"numpy": _NumPy, "torch": _Torch, "jax": _Jax, "mlx": _Mlx}
+class _Pandas(_NumPy):
+    """pandas. Each operand is a frame of keys and their positions, which is made before the clock starts."""
+
+    def bind(self, operands: Operands) -> Callable[[], Any]:
+        pd = importlib.import_module("pandas")
+        frames = (pd.DataFrame({"key": x, "position": np.arange(len(x))}) for x in operands)
+        return functools.partial(self._form, Call(pd, self._axis, self._k, *frames))
+
+
+_PEERS = {"numpy": _NumPy, "pandas": _Pandas, "torch": _Torch, "jax": _Jax, "mlx": _Mlx}

@@ -17,6 +17,8 @@ FEW_VALUES = 16
 STRAY_SHARE = 0.01
 # Small integers are below this.
 SMALL_LIMIT = 1_000
+# The length of a vector of edges or knots, or of a set.
+TABLE_SIZE = 256
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,29 @@ def small(rng: Generator, spec: Spec) -> Array:
     """Small integers, or floats below 1. None is negative, so sums do not cancel and can be checked closely."""
     dtype = np.dtype(spec.dtype)
     return rng.random(spec.shape, dtype) if dtype.kind == "f" else rng.integers(0, SMALL_LIMIT, spec.shape, dtype)
+
+
+def knots(rng: Generator, spec: Spec) -> Array:
+    """A short vector of values that ascend, at uneven steps."""
+    return values(rng, replace(spec, shape=(TABLE_SIZE,), axis=0, pattern="sorted"))
+
+
+def edges(rng: Generator, spec: Spec) -> Array:
+    """Knots whose ends enclose every value, as gonum requires."""
+    x = knots(rng, spec)
+    limits = np.finfo(x.dtype) if x.dtype.kind == "f" else np.iinfo(x.dtype)
+    x[[0, -1]] = limits.min, limits.max
+    return x
+
+
+def levels(rng: Generator, spec: Spec) -> Array:
+    """A small number for each knot. None is near zero, so results can be checked closely."""
+    return members(rng, spec) + 1
+
+
+def members(rng: Generator, spec: Spec) -> Array:
+    """A short vector of small numbers, in no order."""
+    return small(rng, replace(spec, shape=(TABLE_SIZE,)))
 
 
 def mask(rng: Generator, spec: Spec) -> Array:

@@ -5,10 +5,26 @@ from typing import Any
 
 import numpy as np
 
-from bench.ops.inputs import across, full, indices, mask, patterned, signs, small, stray_indices, values
+from bench.ops.inputs import (
+    across,
+    edges,
+    full,
+    indices,
+    knots,
+    levels,
+    mask,
+    members,
+    patterned,
+    signs,
+    small,
+    stray_indices,
+    values,
+)
 from bench.ops.op import FLOATS, Call, Form, Op, any_ties, close, partitioned, partitioning, sampled, stable
 
 BOOL = ("bool",)
+Q = 0.9  # the quantile that is timed
+SERIES = patterned("sorted"), patterned("sorted")
 
 
 def _half(n: int) -> int:
@@ -43,6 +59,24 @@ def _scatter(update: Callable[[Any, Any, Any], object]) -> Form:
         out = c.x.copy()
         update(out, c.y, c.z)
         return out
+
+    return form
+
+
+def _previous(c: Call) -> Any:
+    reached = c.x.searchsorted(c.y, "right")
+    return np.maximum(reached - 1, 0), reached > 0
+
+
+def _nearest(c: Call) -> Any:
+    before, after = _previous(c)[0], np.minimum(c.x.searchsorted(c.y, "right"), len(c.x) - 1)
+    return np.where(c.y - c.x[before] > c.x[after] - c.y, after, before), np.full(len(c.y), True)
+
+
+def _merge(direction: str) -> Form:
+    def form(c: Call) -> Any:
+        at = c.xp.merge_asof(c.y[["key"]], c.x, on="key", direction=direction)["position"].to_numpy()
+        return np.fmax(at, 0), at >= 0
 
     return form
 
@@ -108,6 +142,20 @@ OPS = {
     "ScatterAdd": Op(_scatter(np.add.at), small, indices, small, check=close),
     "ScatterMin": Op(_scatter(np.minimum.at), values, indices, values, branches=True),
     "ScatterMax": Op(_scatter(np.maximum.at), values, indices, values, branches=True),
+    # Ops built on search and sort
+    "Digitize": Op(lambda c: np.digitize(c.x, c.y), values, knots, branches=True),
+    "Histogram": Op(lambda c: np.histogram(c.x, c.y)[0], values, edges, branches=True),
+    "EvenHistogram": Op(lambda c: np.histogram(c.x, c.k), dtypes=FLOATS, k=lambda _: 256),
+    "Bincount": Op(lambda c: np.bincount(c.x), small, dtypes=("int64", "int32")),
+    "Interp": Op(lambda c: np.interp(c.x, c.y, c.z), values, knots, levels, check=close, dtypes=FLOATS, branches=True),
+    "IsIn": Op(lambda c: np.isin(c.x, c.y), small, members, branches=True),
+    "Unique": Op(lambda c: np.unique(c.x), branches=True),
+    "UniqueAll": Op(lambda c: np.unique(c.x, True, True, True), branches=True),
+    "Quantile": Op(lambda c: np.quantile(c.x, Q, c.axis), check=close, branches=True),
+    "gonum.Quantile": Op(lambda c: np.quantile(c.x, Q, method="inverted_cdf")),  # only a rival, which has no linear
+    "Median": Op(lambda c: np.median(c.x, c.axis), branches=True),
+    "AsOf": Op(_previous, *SERIES, branches=True, pandas=_merge("backward")),
+    "AsOfNearest": Op(_nearest, *SERIES, branches=True, pandas=_merge("nearest")),
     # Elementwise ops
     "Add": Op(lambda c: c.x + c.y, small, small),
     "AddAlong": Op(lambda c: c.x + c.y, values, across),

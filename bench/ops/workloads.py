@@ -34,6 +34,7 @@ class Workload(Row):
 NUMPY, TORCH = Contestant("NumPy", "numpy"), Contestant("PyTorch", "torch")
 JAX, MLX = Contestant("JAX", "jax"), Contestant("MLX", "mlx")
 UNSTABLE = Contestant("NumPy, unstable", "numpy", "Unstable")
+PANDAS, GONUM = Contestant("pandas", "pandas"), Contestant("gonum", prefix="gonum.")
 PEERS, EAGER = (NUMPY, TORCH, JAX, MLX), (NUMPY, TORCH)
 
 _SORTS = (K, 10 * K, 100 * K, M, 10 * M, 50 * M)
@@ -140,7 +141,28 @@ _FOLDS = (
     Workload("chain-memory", "Memory of 1,000 ops", Target(memory=1), ["LongChain"], [10 * M], [], dtypes=["float32"]),
 )
 
-_TARGETED = (*_ORDER, *_FOLDS)
+_ENDS = (10 * K, 10 * M)
+_LOOKUPS = ("Digitize", "Histogram", "Interp")
+_SUMMARIES = ("EvenHistogram", "Bincount", "IsIn", "Unique", "UniqueAll", "Quantile", "Median")
+
+_APPLIED = (
+    Workload(
+        "bins", "Digitize, Histogram and Interp, with 256 uneven edges", Target(worst=5), _LOOKUPS, _ENDS, [NUMPY]
+    ),
+    Workload("summaries", "Counts, sets and quantiles", Target(worst=2), _SUMMARIES, _ENDS, [NUMPY]),
+    Workload("asof", "AsOf of n times to n, against pandas", Target(worst=2), ["AsOf", "AsOfNearest"], _ENDS, [PANDAS]),
+    Workload(
+        "gonum",
+        "Histogram and Quantile against gonum's `stat`, with its sort",
+        Target(worst=1),
+        ["Histogram", "Quantile"],
+        _ENDS,
+        [GONUM],
+        dtypes=["float64"],
+    ),
+)
+
+_TARGETED = (*_ORDER, *_FOLDS, *_APPLIED)
 _NAMED = {
     contestant.prefix + op
     for workload in _TARGETED

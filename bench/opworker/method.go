@@ -24,6 +24,9 @@ func newMethod(req request) (method, error) {
 	if build, ok := catalog.Ops[req.Method]; ok {
 		return &graph{build: build, args: catalog.NewCall(len(first.Shape), req.Axis, req.K)}, nil
 	}
+	if compute, ok := gonumStats[req.Method]; ok && first.DType == "float64" {
+		return &gonumStat{compute: compute}, nil
+	}
 	newSorter, ok := map[string]func(string, host.Spec) (method, error){
 		"int32":   newRowSorter[int32],
 		"int64":   newRowSorter[int64],

@@ -92,6 +92,19 @@ var Ops = map[string]func(c Call) Arrays{
 	"ScatterMin": func(c Call) Arrays { return of(ops.ScatterMin(c.X, c.Y, c.Z, c.Axis)) },
 	"ScatterMax": func(c Call) Arrays { return of(ops.ScatterMax(c.X, c.Y, c.Z, c.Axis)) },
 
+	"Digitize":      func(c Call) Arrays { return of(ops.Digitize(c.X, c.Y, ops.Right)) },
+	"Histogram":     func(c Call) Arrays { return of(ops.Histogram(c.X, c.Y)) },
+	"EvenHistogram": func(c Call) Arrays { return of(ops.EvenHistogram(c.X, c.K)) },
+	"Bincount":      func(c Call) Arrays { return of(ops.Bincount(c.X)) },
+	"Interp":        func(c Call) Arrays { return of(ops.Interp(c.X, c.Y, c.Z)) },
+	"IsIn":          func(c Call) Arrays { return of(ops.IsIn(c.X, c.Y)) },
+	"Unique":        func(c Call) Arrays { return of(ops.Unique(c.X)) },
+	"UniqueAll":     func(c Call) Arrays { return groups(ops.UniqueAll(c.X)) },
+	"Quantile":      func(c Call) Arrays { return of(ops.Quantile(c.X, Q, c.Axis)) },
+	"Median":        func(c Call) Arrays { return of(ops.Median(c.X, c.Axis)) },
+	"AsOf":          func(c Call) Arrays { return of(ops.AsOf(c.X, c.Y, ops.Previous)) },
+	"AsOfNearest":   func(c Call) Arrays { return of(ops.AsOf(c.X, c.Y, ops.Nearest)) },
+
 	"Add":       func(c Call) Arrays { return of(ops.Add(c.X, c.Y)) },
 	"AddAlong":  func(c Call) Arrays { return of(ops.Add(c.X, c.Y)) },
 	"Multiply":  func(c Call) Arrays { return of(ops.Multiply(c.X, 3)) },
@@ -107,6 +120,11 @@ var Ops = map[string]func(c Call) Arrays{
 	"Nodes":     func(c Call) Arrays { return of(steps(c.X, c.K)) },
 	"LongChain": func(c Call) Arrays { return of(steps(c.X, c.K)) },
 }
+
+// Q is the quantile that is timed.
+const Q = 0.9
+
+func groups(g ops.Groups) Arrays { return of(g.Values, g.Indices, g.Inverse, g.Counts) }
 
 func greater(x, y *array.Array) *array.Array { return ops.Maximum(x, y) }
 
