@@ -2,6 +2,7 @@ package cpu_test
 
 import (
 	"fmt"
+	"math"
 
 	"example.com/ordo/backend/cpu"
 )
@@ -24,4 +25,19 @@ func ExampleIndex() {
 	// Output:
 	// [0 1]
 	// [3 2]
+}
+
+func ExampleSort() {
+	x := []float64{2, math.NaN(), 0, math.Copysign(0, -1), -1}
+	cpu.Sort(x)
+	fmt.Println(x)
+	// Output: [-1 0 -0 2 NaN]
+}
+
+func ExampleArgSort() {
+	ages := []int32{40, 25, 40, 31}
+	order := make([]uint32, len(ages))
+	cpu.ArgSort(order, ages)
+	fmt.Println(order)
+	// Output: [1 3 0 2]
 }

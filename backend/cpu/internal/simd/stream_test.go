@@ -1,0 +1,90 @@
+package simd
+
+import (
+	"math"
+	"testing"
+
+	"example.com/ordo/backend"
+	"example.com/ordo/dtype"
+	"example.com/ordo/internal/guard"
+	"example.com/ordo/internal/mem"
+)
+
+// TestFolds covers the one kind of loop in a Stream that is not a Map. Package cpu has the Go that those match.
+func TestFolds(t *testing.T) {
+	tests := map[dtype.DType]func(*testing.T, Fold, backend.Op, guard.Edge){
+		dtype.Int32: testFold[int32], dtype.Uint32: testFold[uint32], dtype.Float32: testFold[float32],
+		dtype.Int64: testFold[int64], dtype.Uint64: testFold[uint64], dtype.Float64: testFold[float64],
+	}
+	onEachTier(t, func(t *testing.T, tier *Tier, edge guard.Edge) {
+		for op, folds := range &tier.Stream.Fold {
+			for d, fold := range &folds {
+				if fold != nil {
+					tests[dtype.DType(d)](t, fold, backend.Op(op), edge)
+				}
+			}
+		}
+	})
+}
+
+func testFold[T number](t *testing.T, fold Fold, op backend.Op, edge guard.Edge) {
+	const longest, gap = 131, 3
+	lengths := []int{1, 3, 4, 7, 8, 9, 16, 31, 32, 33, 64, longest}
+	if !testing.Short() {
+		for n := range 70 {
+			lengths = append(lengths, n+1)
+		}
+	}
+	rng, pool := newRand(), make([]T, 2*FoldRows*(longest+gap))
+	specials := []float64{0, negativeZero, math.Inf(1), math.Inf(-1), math.NaN()}
+	for i := range pool {
+		switch isFloat := T(1)/2 != 0; {
+		case !isFloat:
+			pool[i] = T(rng.Uint64())
+		case rng.IntN(16) == 0:
+			pool[i] = T(specials[rng.IntN(len(specials))])
+		default:
+			pool[i] = T(rng.NormFloat64())
+		}
+	}
+
+	in, out := newFence[T](t, len(pool), edge), newFence[T](t, longest, edge)
+	for _, n := range lengths {
+		for rows := 1; rows <= FoldRows; rows++ {
+			stride := n + rng.IntN(gap+1)
+			src, dst := in.hold(pool[rng.IntN(len(pool)/2):][:(rows-1)*stride+n]), out.take(n)
+			fold(&mem.As[byte](dst)[0], &mem.As[byte](src)[0], n, stride*mem.SizeOf[T](), rows)
+			column := make([]T, rows)
+			for i, got := range dst {
+				for row := range column {
+					column[row] = src[row*stride+i]
+				}
+				want, anyZero := foldColumn(op, column, rows == FoldRows), op == backend.Minimum || op == backend.Maximum
+				if !same(got, want) && (!anyZero || got != want) {
+					t.Fatalf("the %v of %T %v, at %d of %d, is %v; want %v", op, got, column, i, n, got, want)
+				}
+			}
+		}
+	}
+}
+
+// foldColumn folds as a balanced tree, or else from left to right.
+func foldColumn[T number](op backend.Op, column []T, balanced bool) T {
+	cut := len(column) - 1
+	if cut == 0 {
+		return column[0]
+	}
+	if balanced {
+		cut = len(column) / 2
+	}
+	switch x, y := foldColumn(op, column[:cut], balanced), foldColumn(op, column[cut:], balanced); op {
+	case backend.Add:
+		return x + y
+	case backend.Multiply:
+		return x * y
+	case backend.Minimum:
+		return min(x, y)
+	default:
+		return max(x, y)
+	}
+}
