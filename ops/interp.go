@@ -37,7 +37,8 @@ func Interp(x Operand, xp, fp *array.Array, opts ...Option) *array.Array {
 	levels := join(firstOf(fp), fp, lastOf(fp))
 	y := blend(Take(levels, piece, 0), Take(butFirst(levels), piece, 0), fractionOf(piece, at, xp, d))
 	if o.has(fillOption) {
-		return Where(LogicalOr(Less(at, Take(xp, 0, 0)), Greater(at, Take(xp, -1, 0))), o.fillValue(d), y)
+		fill := Take(Zeros(d, 0), 0, 0, opts...) // checked as in any other op
+		return Where(LogicalOr(Less(at, Take(xp, 0, 0)), Greater(at, Take(xp, -1, 0))), fill, y)
 	}
 	return y
 }

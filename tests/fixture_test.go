@@ -45,6 +45,17 @@ var fixtureFuncs = map[string]any{
 	"non_zero": ops.NonZero, "arg_where": ops.ArgWhere, "filter_by": ops.Filter, "size": ops.Size, "fill": ops.Fill,
 	"scatter": ops.Scatter, "scatter_add": ops.ScatterAdd, "scatter_min": ops.ScatterMin, "scatter_max": ops.ScatterMax,
 
+	"digitize": ops.Digitize, "histogram": ops.Histogram, "even_histogram": ops.EvenHistogram, "bincount": ops.Bincount,
+	"interp": ops.Interp, "is_in": ops.IsIn, "unique": ops.Unique, "quantile": ops.Quantile, "median": ops.Median,
+	"as_of": ops.AsOf, "tolerance": ops.Tolerance, "weights": ops.Weights,
+
+	"span":   func(lo, hi int) ops.Option { return ops.Range(float64(lo), float64(hi)) },
+	"method": func(m ops.Option) ops.Option { return m },
+	"unique_all": func(a *array.Array, opts ...ops.Option) []any {
+		g := ops.UniqueAll(a, opts...)
+		return []any{g.Values, g.Counts, g.Indices, g.Inverse}
+	},
+
 	"add": ops.Add, "subtract": ops.Subtract, "multiply": ops.Multiply, "divide": ops.Divide,
 	"floor_divide": ops.FloorDivide, "remainder": ops.Remainder,
 	"negative": ops.Negative, "absolute": ops.Abs, "floor": ops.Floor, "ceil": ops.Ceil,
@@ -70,6 +81,8 @@ var fixtureFuncs = map[string]any{
 var fixtureWords = map[string]any{
 	"left": ops.Left, "right": ops.Right, "descending": ops.Descending, "end": ops.End,
 	"keep_dims": ops.KeepDims, "exclusive": ops.Exclusive, "reverse": ops.Reverse, "clamp": ops.Clamp,
+	"previous": ops.Previous, "next": ops.Next, "nearest": ops.Nearest,
+	"linear": ops.Linear, "midpoint": ops.Midpoint, "lower": ops.Lower, "higher": ops.Higher,
 
 	"latest": func(x, y *array.Array) *array.Array { return ops.Where(y, y, x) },
 	"plus":   func(x, y *array.Array) *array.Array { return ops.Add(x, y) },
@@ -165,6 +178,7 @@ var fixtureArithmetic = map[string]bool{
 	"negative": true, "absolute": true, "floor": true, "ceil": true, "sqrt": true, "exp": true, "log": true,
 	"minimum": false, "maximum": false, "clip": false,
 	"sum_of": false, "prod_of": false, "mean": false, "cum_sum": false, "cum_prod": false, "scatter_add": false,
+	"interp": true, "quantile": false, "median": false,
 }
 
 // excuseSubnormals returns result, with want's elements wherever one of those,
