@@ -11,5 +11,6 @@ package cpu
 import "example.com/ordo/backend/cpu/internal/simd"
 
 // Tier returns the instruction set in use: "avx512", "avx2" or "portable". GODEBUG=cpu.avx512f=off rules
-// out the first. GODEBUG=cpu.avx2=off, or the build tag purego, rules out the first two.
+// out the first. GODEBUG=cpu.avx2=off, or the build tag purego, rules out the first two, as does a
+// processor without FMA and BMI2.
 func Tier() string { return simd.Tiers[0].Name }

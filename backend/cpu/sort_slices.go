@@ -52,10 +52,12 @@ func checkSort(dst, n int) {
 
 func sortSlice[K dtype.Key](x []K, d dtype.DType) {
 	coder := dtype.NewCoder[K](d, dtype.Ascending)
-	if len(x) <= sorting.FewMax {
-		sorting.SortFew(x, coder)
-		return
+	if len(x) > sorting.FewMax || !sorting.SortFew(x, coder) {
+		sortMany(x, coder)
 	}
+}
+
+func sortMany[K dtype.Key](x []K, coder dtype.Coder[K]) {
 	checkSort(len(x), len(x))
 	s := sorting.New(&background, coder)
 	defer s.Close()
@@ -65,6 +67,9 @@ func sortSlice[K dtype.Key](x []K, d dtype.DType) {
 }
 
 func argSortSlice[K dtype.Key](dst []uint32, x []K, d dtype.DType) {
+	if len(x) == 0 {
+		return
+	}
 	s := sorting.New(&background, dtype.NewCoder[K](d, dtype.Ascending))
 	defer s.Close()
 	if err := s.ArgSort(dst, x, len(x)); err != nil {

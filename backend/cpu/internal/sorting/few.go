@@ -5,41 +5,58 @@ import (
 	"example.com/ordo/dtype"
 )
 
-// FewMax is the longest row of [SortFew] and [ArgSortFew].
+// FewMax is the longest row of [SortFew].
 const FewMax = 8
 
-// ranks returns the stable rank of each of a few elements, one in each byte, with no branch on the data.
-func ranks[K dtype.Key](row []K, c dtype.Coder[K]) (ranks uint64) {
-	var keys [FewMax]K
-	for i, element := range row {
-		key := c.Key(element)
-		keys[i%FewMax] = key
-		rank, place := uint64(i), uint64(1)
-		for _, earlier := range keys[:i] {
-			after := uint64(simd.Bit(earlier > key))
-			ranks, rank, place = ranks+place&-after, rank-after, place<<8
+// SortFew sorts a row in place, with none of a Sorter's start, and reports whether it could. It may leave one
+// that has special elements.
+func SortFew[K dtype.Key](row []K, c dtype.Coder[K]) bool {
+	flip, magnitude, inf := c.Flip, c.Magnitude, c.Inf
+	if len(row) == 2 {
+		a, b := row[0], row[1]
+		if c.Key(b) < c.Key(a) {
+			a, b = b, a
 		}
-		ranks += rank * place
+		row[0], row[1] = a, b
+		return true
 	}
-	return ranks
+
+	var keys [FewMax]K
+	var falls, special uint32
+	before := ^dtype.MaxKey[K]()
+	for i, x := range row {
+		key := x ^ K(int64(x)>>63)&magnitude ^ flip
+		falls, special = falls|simd.Bit(key < before), special|simd.Bit(x&magnitude > inf)|simd.Bit(x == ^magnitude)
+		keys[i%FewMax], before = key, key
+	}
+	if special != 0 && inf != 0 {
+		return false
+	}
+	if falls == 0 {
+		return true
+	}
+
+	for i := len(row); i < FewMax; i++ {
+		keys[i] = dtype.MaxKey[K]()
+	}
+	a, b, x, y := four(keys[0], keys[1], keys[2], keys[3])
+	if len(row) > 4 { // an odd-even merge with the other four
+		p, q, r, s := four(keys[4], keys[5], keys[6], keys[7])
+		a, b, x, y, p, q, r, s = min(a, p), min(b, q), min(x, r), min(y, s), max(a, p), max(b, q), max(x, r), max(y, s)
+		x, y, p, q = min(x, p), min(y, q), max(x, p), max(y, q)
+		b, x, y, p, q, r = min(b, x), max(b, x), min(y, p), max(y, p), min(q, r), max(q, r)
+		keys[4], keys[5], keys[6], keys[7] = p, q, r, s
+	}
+	keys[0], keys[1], keys[2], keys[3] = a, b, x, y
+	for i := range row {
+		key := keys[i%FewMax] ^ flip
+		row[i] = key ^ K(int64(key)>>63)&magnitude
+	}
+	return true
 }
 
-// SortFew sorts a row in place, with none of a Sorter's start.
-func SortFew[K dtype.Key](row []K, c dtype.Coder[K]) {
-	var elements [FewMax]K
-	r := ranks(row, c)
-	for _, element := range row {
-		elements[r%FewMax], r = element, r>>8
-	}
-	for i := range row {
-		row[i] = elements[i%FewMax]
-	}
-}
-
-// ArgSortFew is [SortFew] for positions.
-func ArgSortFew[K dtype.Key](dst []uint32, row []K, c dtype.Coder[K]) {
-	r := ranks(row, c)
-	for i := range row {
-		dst[uint8(r)], r = uint32(i), r>>8
-	}
+func four[K dtype.Key](a, b, c, d K) (K, K, K, K) {
+	a, b, c, d = min(a, b), max(a, b), min(c, d), max(c, d)
+	a, b, c, d = min(a, c), min(b, d), max(a, c), max(b, d)
+	return a, min(b, c), max(b, c), d
 }

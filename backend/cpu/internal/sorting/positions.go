@@ -11,6 +11,10 @@ import (
 
 // ArgSort stores, for each row of n elements of src, the positions that sort it.
 func (s *Sorter[K]) ArgSort(dst []uint32, src []K, n int) error {
+	if n <= max(simd.SortOf[int32](s.tier).NetworkMax, simd.FewMax) {
+		s.argSortShort(dst, src, n)
+		return nil
+	}
 	for ; len(src) > 0; dst, src = dst[n:], src[n:] {
 		if err := s.argSortRow(dst[:n], src[:n]); err != nil {
 			return err
@@ -19,11 +23,35 @@ func (s *Sorter[K]) ArgSort(dst []uint32, src []K, n int) error {
 	return nil
 }
 
-func (s *Sorter[K]) argSortRow(dst []uint32, row []K) error {
-	if len(row) <= FewMax {
-		ArgSortFew(dst, row, s.coder)
-		return nil
+// argSortShort packs a block of rows that each fit a network at a time, as if they were one.
+func (s *Sorter[K]) argSortShort(dst []uint32, src []K, n int) {
+	b, room := getBuffers(), getBuffers()
+	defer b.put()
+	defer room.put()
+	packed, positionBits := asKeys[int32](room), uint(bits.Len(uint(n-1)))
+	o := orderer[int32, K]{codec: s.codec(), quick: newQuick(s.tier, s.threads, packed, packed[block:], packed), positionBits: positionBits}
+	numbers := mem.As[uint32](room.spare[:])[:min(max(block/n, 1)*n, len(src))]
+	count(numbers[:n], 0)
+	mem.Repeat(numbers, n)
+
+	for size := len(numbers); len(src) > 0; dst, src = dst[size:], src[size:] {
+		size = min(size, len(src))
+		keys, _ := o.keys(b, src[:size])
+		lo, hi := bounds(s.tier, keys, keys[0], keys[0])
+		dropped := o.dropped(lo, hi)
+		pack(packed, keys, numbers, lo, dropped, positionBits)
+		o.quick.loops.Rows(packed, packed[:size], n)
+		o.positions = dst
+		for at := 0; at < size; at += n {
+			if o.unpack(at, at+n) && dropped > 0 {
+				o.row = src[at : at+n]
+				o.breakTies(b, at, at+n)
+			}
+		}
 	}
+}
+
+func (s *Sorter[K]) argSortRow(dst []uint32, row []K) error {
 	switch trend, _ := s.trend(row); trend {
 	case rising:
 		count(dst, 0)
@@ -99,9 +127,10 @@ type orderer[P int32 | int64, K dtype.Key] struct {
 
 // keysAt returns the true keys of up to a block of the positions. If all is set, those are not stored yet.
 func (o *orderer[P, K]) keysAt(b *buffers, lo, hi int, all bool) []K {
-	elements := o.row[lo:hi]
-	if !all {
-		elements = mem.As[K](b.spare[:])[:hi-lo]
+	elements := mem.As[K](b.spare[:])[:hi-lo]
+	if all {
+		elements = o.row[lo:hi]
+	} else {
 		for i, position := range o.positions[lo:hi] {
 			elements[i] = o.row[position]
 		}
@@ -181,6 +210,9 @@ func (o *orderer[P, K]) runEnd(i, end int) int {
 	return i
 }
 
+// insertMax is the longest run of ties that is sorted by insertion, which reads each key from the row many times.
+const insertMax = 8
+
 // breakTies sorts each run of tied keys in a range that cuts none.
 func (o *orderer[P, K]) breakTies(b *buffers, start, end int) {
 	packed, shift := o.quick.buffers[output][:end], o.positionBits%64
@@ -189,7 +221,7 @@ func (o *orderer[P, K]) breakTies(b *buffers, start, end int) {
 			continue
 		}
 		first := i - 1
-		if i = o.runEnd(i, end); i-first <= FewMax {
+		if i = o.runEnd(i, end); i-first <= insertMax {
 			o.insert(o.positions[first:i])
 		} else {
 			o.sort(b, first, i, false)

@@ -164,8 +164,11 @@ func testEveryMethod[K dtype.Key](t *testing.T, s *Sorter[K]) {
 			continue
 		}
 		few := slices.Clone(row[:min(n, FewMax)])
-		SortFew(few, s.coder)
-		checkValues(t, "SortFew", few, checkSorts(t, s, row[:len(few)]), row)
+		if want := checkSorts(t, s, row[:len(few)]); SortFew(few, s.coder) {
+			checkValues(t, "SortFew", few, want, row)
+		} else if !s.coder.IsFloat() || !slices.Equal(few, row[:len(few)]) {
+			t.Errorf("SortFew gives up on %v, and leaves %v", row[:len(few)], few)
+		}
 
 		must(t, s.Sort(row, row, n))
 		if !s.IsSorted(row) {

@@ -2,6 +2,7 @@ package sorting
 
 import (
 	"cmp"
+	"math"
 	"math/bits"
 	"slices"
 
@@ -17,35 +18,37 @@ type tally[K dtype.Key] struct {
 	order  []uint32 // the slots in use, by key
 
 	multiplier uint64
-	shift      uint
 }
 
 type slot[K dtype.Key] struct {
-	element K
+	element K      // in a free slot, one that does not hash to it
 	count   uint32 // 0 if the slot is free
 }
 
 const (
 	// tallyMin is the shortest row for which a tally repays its table.
-	tallyMin = 512
+	tallyMin = 2048
 
 	// tallyBits sizes the largest hashed table, and tallyLoad is its slots for each distinct element. Each
 	// collision costs a mispredicted branch for every later copy of its element.
 	tallyBits = 13
 	tallyLoad = 16
+
+	// hashShift leaves enough bits of a product for the largest table.
+	hashShift = 48
 )
 
 // tally returns the tally of a row, which must be closed, or nil if it has too many distinct elements, or equal
 // ones with different bits.
 func (s *Sorter[K]) tally(row []K) *tally[K] {
-	if len(row) < tallyMin {
+	if len(row) < tallyMin || uint64(len(row)) >= math.MaxUint32 { // a count must have room for one more
 		return nil
 	}
 	const golden = 0x9e3779b97f4a7c15
 	size, multiplier := min(bits.Len(uint(len(row)))-1, tallyBits), uint64(golden)
 	limit := 1 << size / tallyLoad
 	if width := 8 * mem.SizeOf[K](); width <= 16 && len(row) >= 2<<width { // a slot for every possible element
-		size, multiplier, limit = width, 1<<(64-width), 1<<width
+		size, multiplier, limit = width, 1<<hashShift, 1<<width
 	} else if !repeats(row, limit) {
 		return nil
 	}
@@ -54,10 +57,11 @@ func (s *Sorter[K]) tally(row []K) *tally[K] {
 	if err != nil {
 		return nil
 	}
-	t := &tally[K]{memory: memory, multiplier: multiplier, shift: uint(64 - size)}
+	t := &tally[K]{memory: memory, multiplier: multiplier}
 	t.slots, t.order = mem.As[slot[K]](memory.Bytes)[:1<<size], mem.As[uint32](memory.Bytes[len(memory.Bytes)-4*limit:])[:0]
-	clear(t.slots)
-	for piece := range slices.Chunk(row, 16*grain) {
+	mem.Fill(t.slots, slot[K]{element: row[0]})
+	t.add(row[0])
+	for piece := range slices.Chunk(row[1:], 16*grain) {
 		if s.threads.Err() != nil || !t.count(piece) {
 			t.close()
 			return nil
@@ -89,7 +93,7 @@ func (t *tally[K]) close() { mem.Put(t.memory) }
 
 // find returns the slot that holds an element, or the free one that should.
 func (t *tally[K]) find(element K) int {
-	i := int(uint64(element) * t.multiplier >> t.shift)
+	i := int(uint64(element)*t.multiplier>>hashShift) & (len(t.slots) - 1)
 	for t.slots[i].count != 0 && t.slots[i].element != element {
 		i = (i + 1) & (len(t.slots) - 1)
 	}
@@ -99,27 +103,37 @@ func (t *tally[K]) find(element K) int {
 // count adds elements, and reports whether there was room for them.
 func (t *tally[K]) count(elements []K) bool {
 	for {
-		elements = elements[countKnown(t.slots, elements, t.multiplier, t.shift):]
-		if len(elements) == 0 {
+		if elements = elements[countKnown(t.slots, elements, t.multiplier):]; len(elements) == 0 {
 			return true
 		}
-		i := t.find(elements[0])
-		if t.slots[i].count == 0 {
-			if len(t.order) == cap(t.order) {
-				return false
-			}
-			t.order, t.slots[i].element = append(t.order, uint32(i)), elements[0]
+		if !t.add(elements[0]) {
+			return false
 		}
-		t.slots[i].count++
 		elements = elements[1:]
 	}
 }
 
+// add is count for one element.
+func (t *tally[K]) add(element K) bool {
+	i := t.find(element)
+	if t.slots[i].count == 0 {
+		if len(t.order) == cap(t.order) {
+			return false
+		}
+		t.order, t.slots[i].element = append(t.order, uint32(i)), element
+	}
+	t.slots[i].count++
+	return true
+}
+
 // countKnown counts elements until one is not in the slot that it hashes to, and returns how many it counted.
-func countKnown[K dtype.Key](slots []slot[K], elements []K, multiplier uint64, shift uint) int {
+//
+//go:noinline
+func countKnown[K dtype.Key](slots []slot[K], elements []K, multiplier uint64) int {
+	_ = slots[0]
 	for i, element := range elements {
-		s := &slots[uint64(element)*multiplier>>(shift%64)]
-		if s.element != element || s.count == 0 {
+		s := &slots[int(uint64(element)*multiplier>>hashShift)&(len(slots)-1)]
+		if s.element != element {
 			return i
 		}
 		s.count++
@@ -154,9 +168,9 @@ func (t *tally[K]) positions(dst []uint32, row []K) {
 	for _, i := range t.order { // a count becomes 1 more than the next place, so that it is never 0
 		t.slots[i].count, start = start+1, start+t.slots[i].count
 	}
-	slots, multiplier, shift := t.slots, t.multiplier, t.shift%64
+	slots, multiplier := t.slots, t.multiplier
 	for i, element := range row {
-		s := &slots[uint64(element)*multiplier>>shift]
+		s := &slots[int(uint64(element)*multiplier>>hashShift)&(len(slots)-1)]
 		if s.element != element {
 			s = &slots[t.find(element)]
 		}

@@ -23,7 +23,7 @@ func TestTally(t *testing.T) {
 		defer table.close()
 		var last []int64 // elements that hash to the last slot, from which a search wraps around
 		for x := int64(1); len(last) < limit; x++ {
-			if int(uint64(x)*table.multiplier>>table.shift) == len(table.slots)-1 {
+			if int(uint64(x)*table.multiplier>>hashShift)&(len(table.slots)-1) == len(table.slots)-1 {
 				last = append(last, x)
 			}
 		}

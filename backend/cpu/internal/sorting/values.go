@@ -35,11 +35,14 @@ func (s *Sorter[K]) sortShort(dst, src []K, n int) {
 	if !c.encode(dst, src) {
 		s.loops.Rows(dst, dst, n)
 	} else {
-		var kept specials[K]
+		var kept zeros[K]
+		b := getBuffers()
+		defer b.put()
 		for row := range slices.Chunk(dst, n) {
-			kept.remove(c, row)
-			s.loops.Rows(row, row, n)
-			kept.restore(row)
+			if numbers := kept.note(c, row, asKeys[K](b)); len(numbers) > 0 {
+				s.loops.Rows(numbers, numbers, len(numbers))
+				kept.restore(numbers)
+			}
 		}
 	}
 	c.decode(dst)
@@ -75,12 +78,13 @@ func (s *Sorter[K]) sortRow(dst, src []K) error {
 	if err != nil {
 		return err
 	}
-	var kept specials[K]
+	var kept zeros[K]
+	numbers := dst
 	if special {
-		kept.remove(c, dst)
+		numbers = kept.note(c, dst, room)
 	}
 	q := newQuick(s.tier, s.threads, dst, room, dst)
-	if err := q.sortAll(whole[K](0, len(dst))); err != nil {
+	if err := q.sortAll(whole[K](0, len(numbers))); err != nil {
 		return err
 	}
 	kept.restore(dst)
@@ -123,33 +127,38 @@ func reverse[K dtype.Key](dst, src []K) {
 	}
 }
 
-// specials holds the raw keys of a row's zeros and NaNs, in their first order, while the row is sorted.
-type specials[K dtype.Key] struct {
-	zeros    []int8
-	nans     []K
-	negative int // the number of keys that sort before the zeros
+// zeros holds the signs of a row's zeros, in their first order, while the row is sorted.
+type zeros[K dtype.Key] struct {
+	signs    []uint64 // a bit for each, which is that of its raw key
+	n        int
+	negative int // the number of keys that sort before them
 }
 
-// remove notes the zeros and the NaNs among some raw keys, and makes the NaNs sort last.
-func (s *specials[K]) remove(c codec[K], keys []K) {
-	zeros, nans, negative := s.zeros[:0], s.nans[:0], 0
+// note notes the zeros among some raw keys, and moves the NaNs to the end in order, through room for as many. It
+// returns the other keys.
+func (z *zeros[K]) note(c codec[K], keys, room []K) []K {
+	signs, n, negative, numbers := z.signs[:0], 0, 0, 0
 	for i, key := range keys {
-		switch size := key ^ K(int64(key)>>63); {
-		case size > c.Inf:
-			nans, keys[i] = append(nans, key), c.Magnitude
-		case size == 0:
-			zeros = append(zeros, int8(key))
-		default:
-			negative += int(uint64(key) >> 63)
+		size, sign := key^K(int64(key)>>63), uint64(key)>>63
+		keys[numbers], room[i-numbers] = key, key
+		number := int(simd.Bit(size <= c.Inf))
+		numbers, negative = numbers+number, negative+number&int(sign)
+		if size == 0 {
+			if n%64 == 0 {
+				signs = append(signs, 0)
+			}
+			signs[n/64] |= sign << (n % 64)
+			n, negative = n+1, negative-int(sign)
 		}
 	}
-	*s = specials[K]{zeros, nans, negative}
+	copy(keys[numbers:], room)
+	*z = zeros[K]{signs, n, negative}
+	return keys[:numbers]
 }
 
-// restore puts them back in the sorted keys.
-func (s *specials[K]) restore(keys []K) {
-	for i, zero := range s.zeros {
-		keys[s.negative+i] = K(zero)
+// restore puts the signs back in the sorted keys.
+func (z *zeros[K]) restore(keys []K) {
+	for i := range z.n {
+		keys[z.negative+i] = -K(z.signs[i/64] >> (i % 64) & 1)
 	}
-	copy(keys[len(keys)-len(s.nans):], s.nans)
 }
