@@ -119,6 +119,11 @@ func within(x, y *array.Array, limit Operand) *array.Array {
 	if x.DType() != dtype.Uint64 || !y.DType().Is(dtype.Signed) {
 		return LessEqual(distance, limit)
 	}
-	wrapped := LogicalAnd(Less(y, 0), Less(distance, x))
-	return Where(wrapped, LessEqual(Add(AsType(distance, dtype.Float32), 0x1p64), limit), LessEqual(distance, limit))
+
+	// Only from a negative number to a Uint64 can the distance have lost 2^64, and only a float limit is that large.
+	wrapped, rest := LogicalAnd(Less(y, 0), Less(distance, x)), array.Scalar(-1)
+	if a := asArray(limit); a.DType().Is(dtype.Float) {
+		rest = Subtract(AsType(a, floatType(a.DType())), 0x1p64)
+	}
+	return Where(wrapped, LessEqual(distance, rest), LessEqual(distance, limit))
 }

@@ -24,7 +24,7 @@ func Digitize(x Operand, edges *array.Array, side Side) *array.Array {
 	ascends := IsSorted(edges, 0)
 	rising := Where(ascends, edges, Flip(edges, 0))
 	below := SearchSorted(require(rising, IsSorted(rising, 0), "the edges neither ascend nor descend"), x, side)
-	return Where(ascends, below, Subtract(AsType(length(edges, 0), dtype.Uint32), below))
+	return Where(ascends, below, Subtract(AsType(length(edges), dtype.Uint32), below))
 }
 
 // Histogram returns the Int64 number of x's elements in each bin between two edges. A bin holds its lower edge,
@@ -40,7 +40,7 @@ func Histogram(x, edges *array.Array, opts ...Option) *array.Array {
 	if failed := anyFailure(x, vector(edges, "edges")); failed != nil {
 		return failed
 	}
-	valid := All(LessEqual(butLast(edges), butFirst(edges)), Init(Greater(length(edges, 0), 1)))
+	valid := All(LessEqual(butLast(edges), butFirst(edges)), Init(Greater(length(edges), 1)))
 	return histogram(x, require(edges, valid, "the edges are not two or more numbers that ascend"), &o)
 }
 

@@ -16,10 +16,8 @@ func require(a, ok *array.Array, problem string) *array.Array {
 	return array.Apply(primitive.Require{Problem: problem}, a, ok)
 }
 
-// length returns the length of an axis as a 0-d Int64.
-func length(a *array.Array, axis int) *array.Array {
-	return array.Apply(primitive.Length{Axis: axis}, a)
-}
+// length returns the length of a's first axis as a 0-d Int64.
+func length(a *array.Array) *array.Array { return array.Apply(primitive.Length{}, a) }
 
 // vector returns a, or an error that calls it what if it is not 1-D.
 func vector(a *array.Array, what string) *array.Array {

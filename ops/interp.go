@@ -24,7 +24,7 @@ func Interp(x Operand, xp, fp *array.Array, opts ...Option) *array.Array {
 		return failed
 	}
 	d := floatType(at.DType(), xp.DType(), fp.DType())
-	valid := LogicalAnd(IsSorted(xp, 0), Greater(length(xp, 0), 0))
+	valid := LogicalAnd(IsSorted(xp, 0), Greater(length(xp), 0))
 	if xp.DType().Is(dtype.Float) {
 		xp = AsType(xp, d)
 		valid = All(finite(xp), Init(valid))

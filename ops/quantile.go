@@ -85,7 +85,7 @@ func newSample(a *array.Array, axis int, opts []Option) (s sample, failed *array
 
 // lastRank returns n-1 as a 0-d Int64.
 func (s sample) lastRank() *array.Array {
-	n := length(s.rows, 0)
+	n := length(s.rows)
 	if device, ok := s.rows.Device().(*gpu.Device); ok && !device.Capabilities().Float64 {
 		n = array.Scalar(int64(s.rows.Shape()[0])) // positions need Float64, so they start on the host
 	}

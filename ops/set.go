@@ -55,7 +55,7 @@ func UniqueAll(a *array.Array, opts ...Option) Groups {
 
 	var sizing []Option
 	if o.has(sizeOption) {
-		sizing = []Option{Size(o.size + 1), Fill(AsType(length(sorted, 0), dtype.Uint32))}
+		sizing = []Option{Size(o.size + 1), Fill(AsType(length(sorted), dtype.Uint32))}
 	}
 	bounds := NonZero(join(isStart, Full(true, dtype.Bool, 1)), sizing...)
 	starts := butLast(bounds)

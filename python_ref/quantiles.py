@@ -1,6 +1,7 @@
 """Quantiles. The position q*(n-1) is rounded to float64, as in NumPy, and the rest is exact."""
 
 import math
+from collections.abc import Callable
 from enum import Enum
 from fractions import Fraction
 
@@ -23,7 +24,11 @@ class Method(Enum):
     NEAREST = "nearest"
 
 
-_RANKS = {Method.LOWER: math.floor, Method.HIGHER: math.ceil, Method.NEAREST: round}
+_RANKS: dict[Method, Callable[[float], int]] = {
+    Method.LOWER: math.floor,
+    Method.HIGHER: math.ceil,
+    Method.NEAREST: round,
+}
 
 
 def quantile(a: Array, q: Operand, axis: int, *, method: Method = Method.LINEAR, keep_dims: bool = False) -> Array:
@@ -39,7 +44,7 @@ def quantile(a: Array, q: Operand, axis: int, *, method: Method = Method.LINEAR,
         if any(map(math.isnan, row)):
             return math.nan
         if method in _RANKS:
-            return sorted(row)[int(_RANKS[method](position))]
+            return sorted(row)[_RANKS[method](position)]
         t = Fraction(position % 1) if method is Method.LINEAR else Fraction(position % 1 > 0, 2)
         return round_to(blend(sorted(row)[math.floor(position)], sorted(row)[math.ceil(position)], t), dtype)
 

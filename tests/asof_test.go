@@ -97,6 +97,8 @@ func TestAsOfMeasuresIntegersExactly(t *testing.T) {
 		most := uint64(math.MaxUint64)
 		_, found = ops.AsOf(vec(dev, most), vec[int64](dev, 0, -1), ops.Next, ops.Tolerance(most))
 		checkSlice(t, found, true, false)
+		_, found = ops.AsOf(vec(dev, most), vec[int64](dev, -1, -2), ops.Next, ops.Tolerance(0x1p64))
+		checkSlice(t, found, true, false)
 	})
 }
 
