@@ -54,10 +54,11 @@ func TestEveryRegisteredPrimitiveRoundTrips(t *testing.T) {
 		"Take":          {primitive.Take{Axis: 1}, arrays{m, indices}},
 		"TakeAlongAxis": {primitive.TakeAlongAxis{Axis: 1}, arrays{m, indices}},
 		"TakeBounded":   {primitive.TakeBounded{Axis: -2, Fill: true}, arrays{m, indices, fill}},
+		"TopK":          {primitive.TopK{Axis: -1, K: 2}, arrays{m}},
 		"Transpose":     {primitive.Transpose{Axes: []int{1, 2, 0}}, arrays{ops.Reshape(m, 2, 1, 3)}},
 		"Where":         {primitive.Where{}, arrays{ops.Less(m, 4), m, ops.Negative(m)}},
 	}
-	outputs := map[string]int{"Extreme": 2, "PackMask": 3}
+	outputs := map[string]int{"Extreme": 2, "PackMask": 3, "TopK": 2}
 	for _, name := range primitive.Names() {
 		t.Run(name, func(t *testing.T) {
 			c, ok := cases[name]

@@ -76,8 +76,8 @@ func ArgPartialSort(a *array.Array, start, stop, axis int, opts ...Option) *arra
 // TopK returns the first k elements of the descending sort of a along an axis, and their Uint32 positions. So
 // the first of equal elements win, and NaNs are taken last. It is an error for k to exceed the axis.
 func TopK(a *array.Array, k, axis int) (values, indices *array.Array) {
-	indices = ArgPartialSort(a, 0, min(k, End-1), axis, Descending)
-	return TakeAlongAxis(a, indices, axis), indices
+	both := array.ApplyMulti(primitive.TopK{Axis: axis, K: k}, 2, a)
+	return both[0], both[1]
 }
 
 // Nth returns Take(Sort(a, axis, opts...), ranks, axis), without sorting.

@@ -21,6 +21,7 @@ type kernels interface {
 	Gather(out, starts, indices backend.View, l backend.Lookup) error
 	Scatter(out, indices, updates backend.View, axis int, op backend.Op) error
 	SearchSorted(out, sorted, values, sorter *backend.View, side backend.Side, order dtype.Order) error
+	PartialSort(out, in backend.View, s backend.Sorting, start int) error
 	Nth(out, in, ranks backend.View, s backend.Sorting) error
 	Reduce(out, in backend.View, r backend.Reduction) error
 	Scan(out, in backend.View, s backend.Scan) error

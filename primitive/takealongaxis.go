@@ -31,18 +31,18 @@ func (p TakeAlongAxis) Infer(in []backend.Spec) ([]backend.Spec, error) {
 
 // EvalCPU implements [Primitive].
 func (p TakeAlongAxis) EvalCPU(c *cpu.Context, in, out []backend.View) error {
-	return p.eval(c, in, out)
+	return takeAlong(c, out[0], in[0], in[1], p.Axis, backend.Checked)
 }
 
 // EvalGPU implements [Primitive].
 func (p TakeAlongAxis) EvalGPU(g *gpu.Context, in, out []backend.View) error {
-	return p.eval(g, in, out)
+	return takeAlong(g, out[0], in[0], in[1], p.Axis, backend.Checked)
 }
 
-func (p TakeAlongAxis) eval(k kernels, in, out []backend.View) error {
-	starts, axis := in[0], position(p.Axis, len(in[0].Shape))
-	starts.Shape = rowStarts(starts.Shape, axis)
-	return k.Gather(out[0], starts, in[1], backend.Lookup{Length: in[0].Shape[axis], Stride: in[0].Strides[axis]})
+func takeAlong(k kernels, out, a, indices backend.View, axis int, bounds backend.Bounds) error {
+	starts, axis := a, position(axis, len(a.Shape))
+	starts.Shape = rowStarts(a.Shape, axis)
+	return k.Gather(out, starts, indices, backend.Lookup{Length: a.Shape[axis], Stride: a.Strides[axis], Bounds: bounds})
 }
 
 // Traits states the primitive's [Traits].

@@ -171,6 +171,7 @@ PRIMITIVES: dict[str, Callable[..., Array | tuple[Array, ...]]] = {
     "Take": lambda f, a, indices: gather.take(a, indices, f["Axis"]),
     "TakeAlongAxis": lambda f, a, indices: gather.take_along_axis(a, indices, f["Axis"]),
     "TakeBounded": lambda f, a, indices, fill=None: gather.take(a, indices, f["Axis"], clamp=not f["Fill"], fill=fill),
+    "TopK": lambda f, a: rank.top_k(a, f["K"], f["Axis"]),
     "Transpose": lambda f, a: views.transpose(a, *f["Axes"] or ()),
     "Where": lambda _, condition, x, y: compare.where(condition, x, y),
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"example.com/ordo/backend/cpu/internal/simd"
 	"example.com/ordo/backend/cpu/internal/sorting"
 	"example.com/ordo/dtype"
 	"example.com/ordo/internal/mem"
@@ -13,16 +14,55 @@ import (
 // Sort sorts x in ascending order, stably, with any NaNs last. It may use as much memory again as x takes. It
 // panics if x is longer than MaxUint32, or if the system refuses that memory.
 func Sort[T dtype.Ordered](x []T) {
-	switch d := dtype.Of[T](); mem.SizeOf[T]() {
-	case 1:
-		sortSlice(mem.As[int8](x), d)
-	case 2:
-		sortSlice(mem.As[int16](x), d)
-	case 4:
-		sortSlice(mem.As[int32](x), d)
+	switch d := dtype.Of[T](); d {
+	case dtype.Uint8:
+		sortNumbers[int8](mem.As[uint8](x), d)
+	case dtype.Uint16:
+		sortNumbers[int16](mem.As[uint16](x), d)
+	case dtype.Uint32:
+		sortNumbers[int32](mem.As[uint32](x), d)
+	case dtype.Uint64:
+		sortNumbers[int64](mem.As[uint64](x), d)
+	case dtype.Int8:
+		sortNumbers[int8](mem.As[int8](x), d)
+	case dtype.Int16:
+		sortNumbers[int16](mem.As[int16](x), d)
+	case dtype.Int32:
+		sortNumbers[int32](mem.As[int32](x), d)
+	case dtype.Int64:
+		sortNumbers[int64](mem.As[int64](x), d)
+	case dtype.Float32:
+		sortNumbers[int32](mem.As[float32](x), d)
+	case dtype.Float64:
+		sortNumbers[int64](mem.As[float64](x), d)
 	default:
-		sortSlice(mem.As[int64](x), d)
+		sortSlice(mem.As[int16](x), d)
 	}
+}
+
+// sortNumbers first tries what Go's own comparisons can do in less time than keys take to make: a slice that
+// rises, and one that strictly falls. A NaN makes both fail.
+func sortNumbers[K dtype.Key, T integer | float](x []T, d dtype.DType) {
+	const vectorMin = 512 // the length from which a vector loop finds the trend sooner, if there is one
+	if len(x) < vectorMin || simd.SortOf[K](simd.Tiers[0]).NetworkMax == 0 {
+		i := 1
+		for i < len(x) && x[i-1] <= x[i] {
+			i++
+		}
+		if i >= len(x) {
+			return
+		}
+		if i == 1 {
+			for i < len(x) && x[i-1] > x[i] {
+				i++
+			}
+			if i == len(x) {
+				slices.Reverse(x)
+				return
+			}
+		}
+	}
+	sortSlice(mem.As[K](x), d)
 }
 
 // ArgSort sets the first len(x) elements of dst to the positions that sort x as [Sort] does. Those of equal

@@ -12,7 +12,7 @@ var ErrRefused = errors.New("out of memory")
 
 const (
 	// uninitializedMin is the size from which skipping the runtime's zeroing repays the detour.
-	uninitializedMin = 4 << 10
+	uninitializedMin = 2 << 10
 
 	// probeMin is the size from which Alloc spends two system calls to learn whether an allocation
 	// can succeed. The runtime has no way to report a failure but to end the process.

@@ -21,6 +21,12 @@ type Sort[K dtype.Key] struct {
 	// Within packs, as [backend.MaskBits] says, whether lo <= keys[i] <= hi. It takes whole words.
 	Within func(words []uint32, keys []K, lo, hi K)
 
+	// Sieve counts the keys that are less than lo, and stores those from lo to hi in dst, which needs [Slack].
+	Sieve func(dst, keys []K, lo, hi K) (less, kept int)
+	// Deal stores, in order, the elements of src whose keys are less than pivot in left, and those whose keys are
+	// greater in right. Both need [Slack].
+	Deal func(left, right, src, keys []K, pivot K) (less, greater int)
+
 	// Split stores the keys of src that are less than pivot at the start of left, and the others at the end of
 	// right, and returns the number of the former. It takes any length from [Group] up, and may overwrite all of
 	// left and right. Left may be src or start before it. Right overlaps neither.
@@ -65,7 +71,7 @@ func insert[K dtype.Key](dst, src []K) {
 }
 
 func portableSort[K dtype.Key]() *Sort[K] {
-	return &Sort[K]{Recode: Recode[K], EncodeFloats: EncodeFloats[K], AnyLess: AnyLess[K], Within: Within[K], Split: split[K]}
+	return &Sort[K]{Recode[K], EncodeFloats[K], AnyLess[K], Within[K], Sieve[K], Deal[K], split[K], networks[K]{}, 0}
 }
 
 // Recode is the portable [Sort.Recode]. It takes any length.
@@ -109,6 +115,26 @@ func Within[K dtype.Key](words []uint32, keys []K, lo, hi K) {
 		}
 		words[i], keys = word, keys[n:]
 	}
+}
+
+// Sieve is the portable [Sort.Sieve]. It takes any length.
+func Sieve[K dtype.Key](dst, keys []K, lo, hi K) (less, kept int) {
+	span := uint64(hi) - uint64(lo)
+	for _, key := range keys {
+		dst[kept] = key
+		less, kept = less+int(Bit(key < lo)), kept+int(Bit(uint64(key)-uint64(lo) <= span))
+	}
+	return less, kept
+}
+
+// Deal is the portable [Sort.Deal]. It takes any length.
+func Deal[K dtype.Key](left, right, src, keys []K, pivot K) (less, greater int) {
+	src = src[:len(keys)]
+	for i, key := range keys {
+		left[less], right[greater] = src[i], src[i]
+		less, greater = less+int(Bit(key < pivot)), greater+int(Bit(key > pivot))
+	}
+	return less, greater
 }
 
 func split[K dtype.Key](left, right, src []K, pivot K) (n int) {

@@ -62,6 +62,12 @@ func split32AVX512(left []int32, right []int32, src []int32, pivot int32) int
 func pick32AVX2(dst []int32, src []int32, words []uint32)
 
 //go:noescape
+func sieve32AVX2(dst []int32, keys []int32, lo int32, hi int32) (less int, kept int)
+
+//go:noescape
+func deal32AVX2(left []int32, right []int32, src []int32, keys []int32, pivot int32) (less int, greater int)
+
+//go:noescape
 func split64AVX2(left []int64, right []int64, src []int64, pivot int64) int
 
 //go:noescape
@@ -69,6 +75,12 @@ func split64AVX512(left []int64, right []int64, src []int64, pivot int64) int
 
 //go:noescape
 func pick64AVX2(dst []int64, src []int64, words []uint32)
+
+//go:noescape
+func sieve64AVX2(dst []int64, keys []int64, lo int64, hi int64) (less int, kept int)
+
+//go:noescape
+func deal64AVX2(left []int64, right []int64, src []int64, keys []int64, pivot int64) (less int, greater int)
 
 //go:noescape
 func pack8AVX2(words []uint32, mask []byte)

@@ -1133,6 +1133,192 @@ word:
 	VZEROUPPER
 	RET
 
+// func sieve32AVX2(dst []int32, keys []int32, lo int32, hi int32) (less int, kept int)
+// Requires: AVX, AVX2, POPCNT
+TEXT ·sieve32AVX2(SB), NOSPLIT, $0-72
+	MOVQ         keys_base+24(FP), AX
+	MOVL         lo+48(FP), CX
+	VMOVQ        CX, X0
+	VPBROADCASTD X0, Y0
+	MOVL         hi+52(FP), CX
+	VMOVQ        CX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         dst_base+0(FP), DX
+	LEAQ         ·orders32+0(SB), BX
+	XORL         SI, SI
+	MOVQ         $-1, CX
+	VMOVQ        CX, X2
+	VPBROADCASTD X2, Y2
+	XORL         CX, CX
+	MOVQ         keys_len+32(FP), R8
+	XORL         DI, DI
+
+group:
+	VMOVDQU   (AX)(DI*4), Y3
+	VPCMPGTD  Y3, Y0, Y4
+	VPCMPGTD  Y1, Y3, Y5
+	VPOR      Y4, Y5, Y5
+	VPXOR     Y5, Y2, Y5
+	VMOVMSKPS Y5, R9
+	SHLL      $0x05, R9
+	VMOVDQU   (BX)(R9*1), Y5
+	POPCNTL   R9, R9
+	VPERMD    Y3, Y5, Y3
+	VMOVDQU   Y3, (DX)(SI*4)
+	ADDQ      R9, SI
+	VMOVMSKPS Y4, R9
+	POPCNTL   R9, R9
+	ADDQ      R9, CX
+	VMOVDQU   32(AX)(DI*4), Y3
+	VPCMPGTD  Y3, Y0, Y4
+	VPCMPGTD  Y1, Y3, Y5
+	VPOR      Y4, Y5, Y5
+	VPXOR     Y5, Y2, Y5
+	VMOVMSKPS Y5, R9
+	SHLL      $0x05, R9
+	VMOVDQU   (BX)(R9*1), Y5
+	POPCNTL   R9, R9
+	VPERMD    Y3, Y5, Y3
+	VMOVDQU   Y3, (DX)(SI*4)
+	ADDQ      R9, SI
+	VMOVMSKPS Y4, R9
+	POPCNTL   R9, R9
+	ADDQ      R9, CX
+	VMOVDQU   64(AX)(DI*4), Y3
+	VPCMPGTD  Y3, Y0, Y4
+	VPCMPGTD  Y1, Y3, Y5
+	VPOR      Y4, Y5, Y5
+	VPXOR     Y5, Y2, Y5
+	VMOVMSKPS Y5, R9
+	SHLL      $0x05, R9
+	VMOVDQU   (BX)(R9*1), Y5
+	POPCNTL   R9, R9
+	VPERMD    Y3, Y5, Y3
+	VMOVDQU   Y3, (DX)(SI*4)
+	ADDQ      R9, SI
+	VMOVMSKPS Y4, R9
+	POPCNTL   R9, R9
+	ADDQ      R9, CX
+	VMOVDQU   96(AX)(DI*4), Y3
+	VPCMPGTD  Y3, Y0, Y4
+	VPCMPGTD  Y1, Y3, Y5
+	VPOR      Y4, Y5, Y5
+	VPXOR     Y5, Y2, Y5
+	VMOVMSKPS Y5, R9
+	SHLL      $0x05, R9
+	VMOVDQU   (BX)(R9*1), Y5
+	POPCNTL   R9, R9
+	VPERMD    Y3, Y5, Y3
+	VMOVDQU   Y3, (DX)(SI*4)
+	ADDQ      R9, SI
+	VMOVMSKPS Y4, R9
+	POPCNTL   R9, R9
+	ADDQ      R9, CX
+	ADDQ      $0x00000020, DI
+	CMPQ      DI, R8
+	JB        group
+	MOVQ      CX, less+56(FP)
+	MOVQ      SI, kept+64(FP)
+	VZEROUPPER
+	RET
+
+// func deal32AVX2(left []int32, right []int32, src []int32, keys []int32, pivot int32) (less int, greater int)
+// Requires: AVX, AVX2, POPCNT
+TEXT ·deal32AVX2(SB), NOSPLIT, $0-120
+	MOVQ         src_base+48(FP), AX
+	MOVQ         keys_base+72(FP), CX
+	MOVL         pivot+96(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTD X0, Y0
+	LEAQ         ·orders32+0(SB), DX
+	MOVQ         left_base+0(FP), BX
+	XORL         SI, SI
+	MOVQ         right_base+24(FP), DI
+	XORL         R8, R8
+	MOVQ         keys_len+80(FP), R10
+	XORL         R9, R9
+
+group:
+	VMOVDQU   (CX)(R9*4), Y1
+	VMOVDQU   (AX)(R9*4), Y2
+	VPCMPGTD  Y1, Y0, Y3
+	VMOVMSKPS Y3, R11
+	SHLL      $0x05, R11
+	VMOVDQU   (DX)(R11*1), Y3
+	POPCNTL   R11, R11
+	VPERMD    Y2, Y3, Y3
+	VMOVDQU   Y3, (BX)(SI*4)
+	ADDQ      R11, SI
+	VPCMPGTD  Y0, Y1, Y1
+	VMOVMSKPS Y1, R11
+	SHLL      $0x05, R11
+	VMOVDQU   (DX)(R11*1), Y1
+	POPCNTL   R11, R11
+	VPERMD    Y2, Y1, Y1
+	VMOVDQU   Y1, (DI)(R8*4)
+	ADDQ      R11, R8
+	VMOVDQU   32(CX)(R9*4), Y1
+	VMOVDQU   32(AX)(R9*4), Y2
+	VPCMPGTD  Y1, Y0, Y3
+	VMOVMSKPS Y3, R11
+	SHLL      $0x05, R11
+	VMOVDQU   (DX)(R11*1), Y3
+	POPCNTL   R11, R11
+	VPERMD    Y2, Y3, Y3
+	VMOVDQU   Y3, (BX)(SI*4)
+	ADDQ      R11, SI
+	VPCMPGTD  Y0, Y1, Y1
+	VMOVMSKPS Y1, R11
+	SHLL      $0x05, R11
+	VMOVDQU   (DX)(R11*1), Y1
+	POPCNTL   R11, R11
+	VPERMD    Y2, Y1, Y1
+	VMOVDQU   Y1, (DI)(R8*4)
+	ADDQ      R11, R8
+	VMOVDQU   64(CX)(R9*4), Y1
+	VMOVDQU   64(AX)(R9*4), Y2
+	VPCMPGTD  Y1, Y0, Y3
+	VMOVMSKPS Y3, R11
+	SHLL      $0x05, R11
+	VMOVDQU   (DX)(R11*1), Y3
+	POPCNTL   R11, R11
+	VPERMD    Y2, Y3, Y3
+	VMOVDQU   Y3, (BX)(SI*4)
+	ADDQ      R11, SI
+	VPCMPGTD  Y0, Y1, Y1
+	VMOVMSKPS Y1, R11
+	SHLL      $0x05, R11
+	VMOVDQU   (DX)(R11*1), Y1
+	POPCNTL   R11, R11
+	VPERMD    Y2, Y1, Y1
+	VMOVDQU   Y1, (DI)(R8*4)
+	ADDQ      R11, R8
+	VMOVDQU   96(CX)(R9*4), Y1
+	VMOVDQU   96(AX)(R9*4), Y2
+	VPCMPGTD  Y1, Y0, Y3
+	VMOVMSKPS Y3, R11
+	SHLL      $0x05, R11
+	VMOVDQU   (DX)(R11*1), Y3
+	POPCNTL   R11, R11
+	VPERMD    Y2, Y3, Y3
+	VMOVDQU   Y3, (BX)(SI*4)
+	ADDQ      R11, SI
+	VPCMPGTD  Y0, Y1, Y1
+	VMOVMSKPS Y1, R11
+	SHLL      $0x05, R11
+	VMOVDQU   (DX)(R11*1), Y1
+	POPCNTL   R11, R11
+	VPERMD    Y2, Y1, Y1
+	VMOVDQU   Y1, (DI)(R8*4)
+	ADDQ      R11, R8
+	ADDQ      $0x00000020, R9
+	CMPQ      R9, R10
+	JB        group
+	MOVQ      SI, less+104(FP)
+	MOVQ      R8, greater+112(FP)
+	VZEROUPPER
+	RET
+
 // func split64AVX2(left []int64, right []int64, src []int64, pivot int64) int
 // Requires: AVX, AVX2, BMI2, POPCNT
 TEXT ·split64AVX2(SB), NOSPLIT, $0-88
@@ -1497,6 +1683,192 @@ word:
 	ADDQ    $0x00000001, SI
 	CMPQ    SI, DI
 	JB      word
+	VZEROUPPER
+	RET
+
+// func sieve64AVX2(dst []int64, keys []int64, lo int64, hi int64) (less int, kept int)
+// Requires: AVX, AVX2, POPCNT
+TEXT ·sieve64AVX2(SB), NOSPLIT, $0-80
+	MOVQ         keys_base+24(FP), AX
+	MOVQ         lo+48(FP), CX
+	VMOVQ        CX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         hi+56(FP), CX
+	VMOVQ        CX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         dst_base+0(FP), DX
+	LEAQ         ·orders64+0(SB), BX
+	XORL         SI, SI
+	MOVQ         $-1, CX
+	VMOVQ        CX, X2
+	VPBROADCASTQ X2, Y2
+	XORL         CX, CX
+	MOVQ         keys_len+32(FP), R8
+	XORL         DI, DI
+
+group:
+	VMOVDQU   (AX)(DI*8), Y3
+	VPCMPGTQ  Y3, Y0, Y4
+	VPCMPGTQ  Y1, Y3, Y5
+	VPOR      Y4, Y5, Y5
+	VPXOR     Y5, Y2, Y5
+	VMOVMSKPD Y5, R9
+	SHLL      $0x05, R9
+	VMOVDQU   (BX)(R9*1), Y5
+	POPCNTL   R9, R9
+	VPERMD    Y3, Y5, Y3
+	VMOVDQU   Y3, (DX)(SI*8)
+	ADDQ      R9, SI
+	VMOVMSKPD Y4, R9
+	POPCNTL   R9, R9
+	ADDQ      R9, CX
+	VMOVDQU   32(AX)(DI*8), Y3
+	VPCMPGTQ  Y3, Y0, Y4
+	VPCMPGTQ  Y1, Y3, Y5
+	VPOR      Y4, Y5, Y5
+	VPXOR     Y5, Y2, Y5
+	VMOVMSKPD Y5, R9
+	SHLL      $0x05, R9
+	VMOVDQU   (BX)(R9*1), Y5
+	POPCNTL   R9, R9
+	VPERMD    Y3, Y5, Y3
+	VMOVDQU   Y3, (DX)(SI*8)
+	ADDQ      R9, SI
+	VMOVMSKPD Y4, R9
+	POPCNTL   R9, R9
+	ADDQ      R9, CX
+	VMOVDQU   64(AX)(DI*8), Y3
+	VPCMPGTQ  Y3, Y0, Y4
+	VPCMPGTQ  Y1, Y3, Y5
+	VPOR      Y4, Y5, Y5
+	VPXOR     Y5, Y2, Y5
+	VMOVMSKPD Y5, R9
+	SHLL      $0x05, R9
+	VMOVDQU   (BX)(R9*1), Y5
+	POPCNTL   R9, R9
+	VPERMD    Y3, Y5, Y3
+	VMOVDQU   Y3, (DX)(SI*8)
+	ADDQ      R9, SI
+	VMOVMSKPD Y4, R9
+	POPCNTL   R9, R9
+	ADDQ      R9, CX
+	VMOVDQU   96(AX)(DI*8), Y3
+	VPCMPGTQ  Y3, Y0, Y4
+	VPCMPGTQ  Y1, Y3, Y5
+	VPOR      Y4, Y5, Y5
+	VPXOR     Y5, Y2, Y5
+	VMOVMSKPD Y5, R9
+	SHLL      $0x05, R9
+	VMOVDQU   (BX)(R9*1), Y5
+	POPCNTL   R9, R9
+	VPERMD    Y3, Y5, Y3
+	VMOVDQU   Y3, (DX)(SI*8)
+	ADDQ      R9, SI
+	VMOVMSKPD Y4, R9
+	POPCNTL   R9, R9
+	ADDQ      R9, CX
+	ADDQ      $0x00000010, DI
+	CMPQ      DI, R8
+	JB        group
+	MOVQ      CX, less+64(FP)
+	MOVQ      SI, kept+72(FP)
+	VZEROUPPER
+	RET
+
+// func deal64AVX2(left []int64, right []int64, src []int64, keys []int64, pivot int64) (less int, greater int)
+// Requires: AVX, AVX2, POPCNT
+TEXT ·deal64AVX2(SB), NOSPLIT, $0-120
+	MOVQ         src_base+48(FP), AX
+	MOVQ         keys_base+72(FP), CX
+	MOVQ         pivot+96(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Y0
+	LEAQ         ·orders64+0(SB), DX
+	MOVQ         left_base+0(FP), BX
+	XORL         SI, SI
+	MOVQ         right_base+24(FP), DI
+	XORL         R8, R8
+	MOVQ         keys_len+80(FP), R10
+	XORL         R9, R9
+
+group:
+	VMOVDQU   (CX)(R9*8), Y1
+	VMOVDQU   (AX)(R9*8), Y2
+	VPCMPGTQ  Y1, Y0, Y3
+	VMOVMSKPD Y3, R11
+	SHLL      $0x05, R11
+	VMOVDQU   (DX)(R11*1), Y3
+	POPCNTL   R11, R11
+	VPERMD    Y2, Y3, Y3
+	VMOVDQU   Y3, (BX)(SI*8)
+	ADDQ      R11, SI
+	VPCMPGTQ  Y0, Y1, Y1
+	VMOVMSKPD Y1, R11
+	SHLL      $0x05, R11
+	VMOVDQU   (DX)(R11*1), Y1
+	POPCNTL   R11, R11
+	VPERMD    Y2, Y1, Y1
+	VMOVDQU   Y1, (DI)(R8*8)
+	ADDQ      R11, R8
+	VMOVDQU   32(CX)(R9*8), Y1
+	VMOVDQU   32(AX)(R9*8), Y2
+	VPCMPGTQ  Y1, Y0, Y3
+	VMOVMSKPD Y3, R11
+	SHLL      $0x05, R11
+	VMOVDQU   (DX)(R11*1), Y3
+	POPCNTL   R11, R11
+	VPERMD    Y2, Y3, Y3
+	VMOVDQU   Y3, (BX)(SI*8)
+	ADDQ      R11, SI
+	VPCMPGTQ  Y0, Y1, Y1
+	VMOVMSKPD Y1, R11
+	SHLL      $0x05, R11
+	VMOVDQU   (DX)(R11*1), Y1
+	POPCNTL   R11, R11
+	VPERMD    Y2, Y1, Y1
+	VMOVDQU   Y1, (DI)(R8*8)
+	ADDQ      R11, R8
+	VMOVDQU   64(CX)(R9*8), Y1
+	VMOVDQU   64(AX)(R9*8), Y2
+	VPCMPGTQ  Y1, Y0, Y3
+	VMOVMSKPD Y3, R11
+	SHLL      $0x05, R11
+	VMOVDQU   (DX)(R11*1), Y3
+	POPCNTL   R11, R11
+	VPERMD    Y2, Y3, Y3
+	VMOVDQU   Y3, (BX)(SI*8)
+	ADDQ      R11, SI
+	VPCMPGTQ  Y0, Y1, Y1
+	VMOVMSKPD Y1, R11
+	SHLL      $0x05, R11
+	VMOVDQU   (DX)(R11*1), Y1
+	POPCNTL   R11, R11
+	VPERMD    Y2, Y1, Y1
+	VMOVDQU   Y1, (DI)(R8*8)
+	ADDQ      R11, R8
+	VMOVDQU   96(CX)(R9*8), Y1
+	VMOVDQU   96(AX)(R9*8), Y2
+	VPCMPGTQ  Y1, Y0, Y3
+	VMOVMSKPD Y3, R11
+	SHLL      $0x05, R11
+	VMOVDQU   (DX)(R11*1), Y3
+	POPCNTL   R11, R11
+	VPERMD    Y2, Y3, Y3
+	VMOVDQU   Y3, (BX)(SI*8)
+	ADDQ      R11, SI
+	VPCMPGTQ  Y0, Y1, Y1
+	VMOVMSKPD Y1, R11
+	SHLL      $0x05, R11
+	VMOVDQU   (DX)(R11*1), Y1
+	POPCNTL   R11, R11
+	VPERMD    Y2, Y1, Y1
+	VMOVDQU   Y1, (DI)(R8*8)
+	ADDQ      R11, R8
+	ADDQ      $0x00000010, R9
+	CMPQ      R9, R10
+	JB        group
+	MOVQ      SI, less+104(FP)
+	MOVQ      R8, greater+112(FP)
 	VZEROUPPER
 	RET
 

@@ -39,6 +39,7 @@ func testSortLoops[K dtype.Key](t *testing.T, tier *Tier, edge guard.Edge) {
 			b.testRecode(n)
 			b.testEncodeFloats(n)
 			b.testAnyLess(n)
+			b.testSieveAndDeal(n)
 		}
 		b.testWithin()
 		b.testSplit()
@@ -139,6 +140,33 @@ func (b sortBlock[K]) testWithin() {
 					}
 				}
 			}
+		}
+	}
+}
+
+func (b sortBlock[K]) testSieveAndDeal(n int) {
+	keys, elements := b.keys(n), b.keys(n)
+	where := func(from []K, holds func(key K) bool) (picked []K) {
+		for i, key := range keys {
+			if holds(key) {
+				picked = append(picked, from[i])
+			}
+		}
+		return picked
+	}
+	sorted := slices.Sorted(slices.Values(keys))
+	for _, ends := range [][2]int{{0, n - 1}, {0, 0}, {n / 4, n / 2}, {n - 1, n - 1}} {
+		lo, hi := sorted[ends[0]], sorted[ends[1]]
+		left, right := where(elements, func(key K) bool { return key < lo }), where(elements, func(key K) bool { return key > lo })
+		within := where(keys, func(key K) bool { return lo <= key && key <= hi })
+
+		x := b.x.take(len(within) + Slack)
+		if less, kept := b.sort.Sieve(x, b.z.hold(keys), lo, hi); less != len(left) || !slices.Equal(x[:kept], within) {
+			b.t.Errorf("Sieve of %v from %d to %d gives %d and %v", keys, lo, hi, less, x[:kept])
+		}
+		x, y := b.x.take(len(left)+Slack), b.y.take(len(right)+Slack)
+		if less, greater := b.sort.Deal(x, y, elements, b.z.hold(keys), lo); !slices.Equal(x[:less], left) || !slices.Equal(y[:greater], right) {
+			b.t.Errorf("Deal of %v by %v at %d gives %v and %v", elements, keys, lo, x[:less], y[:greater])
 		}
 	}
 }

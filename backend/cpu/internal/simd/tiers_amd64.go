@@ -77,19 +77,19 @@ var (
 )
 
 var (
-	sort8  = Sort[int8]{Recode: recode8AVX2, EncodeFloats: encodeRaw8AVX2, AnyLess: anyLess8AVX2, Within: within8AVX2, Split: split[int8]}
-	sort16 = Sort[int16]{Recode: recode16AVX2, EncodeFloats: encodeRaw16AVX2, AnyLess: anyLess16AVX2, Within: within16AVX2, Split: split[int16]}
+	sort8  = Sort[int8]{recode8AVX2, encodeRaw8AVX2, anyLess8AVX2, within8AVX2, Sieve[int8], Deal[int8], split[int8], networks[int8]{}, 0}
+	sort16 = Sort[int16]{recode16AVX2, encodeRaw16AVX2, anyLess16AVX2, within16AVX2, Sieve[int16], Deal[int16], split[int16], networks[int16]{}, 0}
 
-	sort32AVX2 = Sort[int32]{recode32AVX2, encodeRaw32AVX2, anyLess32AVX2, within32AVX2, split32AVX2, networks[int32]{
+	sort32AVX2 = Sort[int32]{recode32AVX2, encodeRaw32AVX2, anyLess32AVX2, within32AVX2, sieve32AVX2, deal32AVX2, split32AVX2, networks[int32]{
 		3: network32x8AVX2, network32x16AVX2, network32x32AVX2, network32x64AVX2, network32x128AVX2, network32x256AVX2,
 	}, 256}
-	sort64AVX2 = Sort[int64]{recode64AVX2, encodeRaw64AVX2, anyLess64AVX2, within64AVX2, split64AVX2, networks[int64]{
+	sort64AVX2 = Sort[int64]{recode64AVX2, encodeRaw64AVX2, anyLess64AVX2, within64AVX2, sieve64AVX2, deal64AVX2, split64AVX2, networks[int64]{
 		3: network64x8AVX2, network64x16AVX2, network64x32AVX2, network64x64AVX2, network64x128AVX2,
 	}, 128}
-	sort32AVX512 = Sort[int32]{recode32AVX2, encodeRaw32AVX2, anyLess32AVX2, within32AVX2, split32AVX512, networks[int32]{
+	sort32AVX512 = Sort[int32]{recode32AVX2, encodeRaw32AVX2, anyLess32AVX2, within32AVX2, sieve32AVX2, deal32AVX2, split32AVX512, networks[int32]{
 		3: network32x8AVX2, network32x16AVX2, network32x32AVX512, network32x64AVX512, network32x128AVX512, network32x256AVX512,
 	}, 256}
-	sort64AVX512 = Sort[int64]{recode64AVX2, encodeRaw64AVX2, anyLess64AVX2, within64AVX2, split64AVX512, networks[int64]{
+	sort64AVX512 = Sort[int64]{recode64AVX2, encodeRaw64AVX2, anyLess64AVX2, within64AVX2, sieve64AVX2, deal64AVX2, split64AVX512, networks[int64]{
 		3: network64x8AVX2, network64x16AVX512, network64x32AVX512, network64x64AVX512, network64x128AVX512,
 	}, 128}
 )

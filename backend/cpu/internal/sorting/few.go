@@ -12,28 +12,14 @@ const FewMax = 8
 // that has special elements.
 func SortFew[K dtype.Key](row []K, c dtype.Coder[K]) bool {
 	flip, magnitude, inf := c.Flip, c.Magnitude, c.Inf
-	if len(row) == 2 {
-		a, b := row[0], row[1]
-		if c.Key(b) < c.Key(a) {
-			a, b = b, a
-		}
-		row[0], row[1] = a, b
-		return true
-	}
-
 	var keys [FewMax]K
-	var falls, special uint32
-	before := ^dtype.MaxKey[K]()
+	var special uint32
 	for i, x := range row {
-		key := x ^ K(int64(x)>>63)&magnitude ^ flip
-		falls, special = falls|simd.Bit(key < before), special|simd.Bit(x&magnitude > inf)|simd.Bit(x == ^magnitude)
-		keys[i%FewMax], before = key, key
+		keys[i%FewMax] = x ^ K(int64(x)>>63)&magnitude ^ flip
+		special |= simd.Bit(x&magnitude > inf) | simd.Bit(x == ^magnitude)
 	}
 	if special != 0 && inf != 0 {
 		return false
-	}
-	if falls == 0 {
-		return true
 	}
 
 	for i := len(row); i < FewMax; i++ {

@@ -75,6 +75,24 @@ func (c codec[K]) anyLess(x, y []K) bool {
 	return n > 0 && c.loops.AnyLess(x[:n], y[:n]) || simd.AnyLess(x[n:], y[n:])
 }
 
+func (c codec[K]) sieve(dst, keys []K, lo, hi K) (less, kept int) {
+	n := vectors[K](len(keys))
+	if n > 0 {
+		less, kept = c.loops.Sieve(dst, keys[:n], lo, hi)
+	}
+	moreLess, moreKept := simd.Sieve(dst[kept:], keys[n:], lo, hi)
+	return less + moreLess, kept + moreKept
+}
+
+func (c codec[K]) deal(left, right, src, keys []K, pivot K) (less, greater int) {
+	n := vectors[K](len(keys))
+	if n > 0 {
+		less, greater = c.loops.Deal(left, right, src[:n], keys[:n], pivot)
+	}
+	moreLess, moreGreater := simd.Deal(left[less:], right[greater:], src[n:], keys[n:], pivot)
+	return less + moreLess, greater + moreGreater
+}
+
 // within returns, in b, the packed mask of the keys that are from lo to hi.
 func (c codec[K]) within(b *buffers, keys []K, lo, hi K) []uint32 {
 	whole := len(keys) / backend.MaskBits

@@ -17,12 +17,7 @@ func (s *Sorter[K]) Partition(dst Result[K], row []K, k int) error {
 	if _, err := s.find(ties[:], row, []int{k}); err != nil {
 		return err
 	}
-	t := ties[0]
-	return s.extract(dst, row, bands[K]{
-		{lo: ^dtype.MaxKey[K](), hi: t.key - 1, take: t.first},
-		{lo: t.key, hi: t.key, at: t.first, take: t.end - t.first},
-		{lo: t.key + 1, hi: dtype.MaxKey[K](), at: t.end, take: len(row) - t.end},
-	})
+	return s.extractPartition(dst, row, ties[0])
 }
 
 // PartialSort stores, in order, the elements of as many ranks from start on as dst has room for.

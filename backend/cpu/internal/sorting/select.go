@@ -83,36 +83,24 @@ func (s *Sorter[K]) sieve(kept, row []K, lo, hi K) (less, n int, special bool, e
 		less, kept atomic.Int64
 		special    atomic.Bool
 	}
-	c, masks, size := s.codec(), &s.tier.Masks, mem.SizeOf[K]()
+	c := s.codec()
 	err = s.threads.Parallel(len(row), grain, func(from, to int) error {
 		b := getBuffers()
 		defer b.put()
 		held, below, picked := 0, 0, mem.As[K](b.spare[:])
-		flush := func() {
-			if end := int(total.kept.Add(int64(held))); lo != hi {
-				copy(kept[end-held:], picked[:held])
-			}
-			held = 0
-		}
 		for elements := range slices.Chunk(row[from:to], block) {
 			keys, found := c.keys(b, elements)
 			if found {
 				total.special.Store(true)
 			}
-			if lo > ^dtype.MaxKey[K]() {
-				below += simd.Count(c.within(b, keys, ^dtype.MaxKey[K](), lo-1))
+			less, n := c.sieve(picked[held:], keys, lo, hi)
+			if below, held, from = below+less, held+n, from+len(keys); held >= block || from == to {
+				if end := int(total.kept.Add(int64(held))); lo != hi {
+					copy(kept[end-held:], picked[:held])
+				}
+				held = 0
 			}
-			words := c.within(b, keys, lo, hi)
-			n := simd.Count(words)
-			if held+n > block {
-				flush()
-			}
-			if lo != hi && n > 0 {
-				masks.Pick(mem.As[byte](picked[held:]), nil, mem.As[byte](keys), words, n, size)
-			}
-			held += n
 		}
-		flush()
 		total.less.Add(int64(below))
 		return nil
 	})

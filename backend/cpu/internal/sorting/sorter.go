@@ -71,8 +71,9 @@ const (
 
 // buffers is one goroutine's room for a block.
 type buffers struct {
-	keys, spare [block + simd.Slack]int64
-	words       [block / backend.MaskBits]uint32
+	keys  [block + simd.Slack]int64
+	spare [2 * (block + simd.Slack)]int64
+	words [block / backend.MaskBits]uint32
 }
 
 var bufferPool = sync.Pool{New: func() any { return new(buffers) }}

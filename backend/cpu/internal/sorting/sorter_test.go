@@ -198,7 +198,7 @@ func TestLongCallsStop(t *testing.T) {
 		"PartialSort": func(s *Sorter[int32]) error { return s.PartialSort(Result[int32]{Positions: positions[2:]}, row, 1) },
 		"Nth":         func(s *Sorter[int32]) error { return s.Nth(values[:2], row, NewRanks([]int64{0, int64(n - 1)}, n)) },
 		"extractShared": func(s *Sorter[int32]) error {
-			e := extractor[int32]{s.codec(), &s.tier.Masks, Result[int32]{Values: values}, row}
+			e := extractor[int32]{s.codec(), &s.tier.Masks, Result[int32]{Values: values}, row, false}
 			return extractShared(e, s.threads, bands[int32]{{hi: math.MaxInt32, take: n / 4}})
 		},
 	}

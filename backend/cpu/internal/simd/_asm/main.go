@@ -60,6 +60,8 @@ func sortLoops() {
 		target{avx2, width}.split()
 		target{avx512, width}.split()
 		target{avx2, width}.pick()
+		target{avx2, width}.sieve()
+		target{avx2, width}.deal()
 	}
 	packBools()
 	positions()

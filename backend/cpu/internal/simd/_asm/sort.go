@@ -159,6 +159,58 @@ func positions() {
 	})
 }
 
+// signs returns the mask of an AVX2 condition.
+func (t target) signs(c Op) reg.GPVirtual {
+	mask := GP64()
+	floats(t, VMOVMSKPS, VMOVMSKPD)(c, mask.As32())
+	return mask
+}
+
+// appender returns the code that stores the lanes of x where c holds in dst, and the register that counts them.
+func (t target) appender(dst, orders Mem) (func(c, x Op), reg.GPVirtual) {
+	n := GP64()
+	XORL(n.As32(), n.As32())
+	return func(c, x Op) {
+		mask := t.signs(c)
+		t.move(t.apply(VPERMD, x, t.order(orders, mask)), t.key(dst, n))
+		ADDQ(mask, n)
+	}, n
+}
+
+func (t target) sieve() {
+	t.function("sieve", "func(dst, keys []K, lo, hi K) (less, kept int)")
+	keys, lo, hi, less := slice("keys"), t.parameter("lo"), t.parameter("hi"), GP64()
+	keep, kept := t.appender(slice("dst"), t.orders())
+	all := t.constant(-1)
+	XORL(less.As32(), less.As32())
+	t.eachVector("keys", func(at func(Mem) Mem) {
+		key := t.load(at(keys))
+		below := t.less(key, lo)
+		keep(xor(t, or(t, below, t.less(hi, key)), all), key)
+		count := t.signs(below)
+		POPCNTL(count.As32(), count.As32())
+		ADDQ(count, less)
+	})
+	Store(less, Return("less"))
+	Store(kept, Return("kept"))
+	leave()
+}
+
+func (t target) deal() {
+	t.function("deal", "func(left, right, src, keys []K, pivot K) (less, greater int)")
+	src, keys, pivot, orders := slice("src"), slice("keys"), t.parameter("pivot"), t.orders()
+	toLeft, less := t.appender(slice("left"), orders)
+	toRight, greater := t.appender(slice("right"), orders)
+	t.eachVector("keys", func(at func(Mem) Mem) {
+		key, x := t.load(at(keys)), t.load(at(src))
+		toLeft(t.less(key, pivot), x)
+		toRight(t.less(pivot, key), x)
+	})
+	Store(less, Return("less"))
+	Store(greater, Return("greater"))
+	leave()
+}
+
 // A splitter stores the lesser keys of a vector after those so far, and the others before those so far. If valid
 // is not nil, it is the number of the vector's first lanes that count.
 type splitter func(keys Op, valid reg.GPVirtual)
@@ -224,8 +276,7 @@ func (t target) splitter(left, right Mem, less reg.GPVirtual) splitter {
 	if t.isa == avx2 { // one permutation serves both sides
 		orders := t.orders()
 		return func(keys Op, valid reg.GPVirtual) {
-			mask := GP64()
-			pick(t.width, nil, nil, VMOVMSKPS, VMOVMSKPD)(t.less(keys, pivot), mask.As32())
+			mask := t.signs(t.less(keys, pivot))
 			if valid != nil { // the other lanes go between the two sides
 				others := lowBits(valid)
 				XORL(U32(1<<t.lanes()-1), others.As32())
