@@ -87,7 +87,7 @@ func rankCases() []primitivetest.Case {
 		fails(backend.ErrIndex, primitive.Nth{}, ops.Zeros(dtype.Int32, 3, 0), list(3)),
 		gives(rowsOf[uint32](2, 3, 2, 2, 1), primitive.PartialSort{Axis: 1, Start: 1, Stop: 3, Order: dtype.Descending, Positions: true}, x),
 		fails(backend.ErrShape, primitive.PartialSort{Stop: 3}, x),
-		{Primitive: primitive.TopK{Axis: 1, K: 2}, Inputs: []*array.Array{x}, Want: []*array.Array{rowsOf[int32](2, 3, 2, 6, 5), rowsOf[uint32](2, 0, 2, 0, 1)}},
+		{Primitive: primitive.TopK{Axis: 1, K: 2}, Inputs: []*array.Array{x}, Want: []*array.Array{rowsOf(2, 4.0, 4, 9, 8), rowsOf[uint32](2, 0, 3, 0, 2)}},
 		gives(rowsOf(2, 1, 4, 4, nan, 6, 7, 9, 8), primitive.Partition{Axis: -1, K: 1}, x),
 		fails(backend.ErrShape, primitive.Partition{K: -3}, x),
 	}

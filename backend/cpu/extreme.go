@@ -26,7 +26,7 @@ type finder struct {
 const findElems = 256
 
 func (f *finder) find(c *Context) error {
-	if f.positions == nil && !f.d.Is(dtype.Inexact) {
+	if nan, zero := classify(f.d, f.extremes); f.positions == nil && !nan && !zero {
 		return nil
 	}
 	f.tile = min(f.inner, blockElems)
@@ -83,7 +83,7 @@ func (h *hunt) start(first, width int) {
 	extremes := h.extremes[first*size:][:width*size]
 	h.first, h.width, h.open, h.left, h.hasNaN = first, width, h.flags(0)[:width], 0, false
 	for i := range h.open {
-		nan, zero := classify(h.d, extremes[i*size:])
+		nan, zero := classify(h.d, extremes[i*size:][:size])
 		h.open[i], h.hasNaN = 0, h.hasNaN || nan
 		if nan || zero || h.positions != nil {
 			h.open[i] = 1
@@ -100,15 +100,15 @@ func (h *hunt) start(first, width int) {
 	}
 }
 
-// classify reports whether any part of an element is NaN, and whether any is a float zero.
-func classify(d dtype.DType, element []byte) (nan, zero bool) {
+// classify reports whether any part of some elements is NaN, and whether any is a float zero.
+func classify(d dtype.DType, elements []byte) (nan, zero bool) {
 	if !d.Is(dtype.Inexact) {
 		return false, false
 	}
 	if d.Part() == dtype.Float32 {
-		return classifyParts(mem.As[float32](element[:d.Size()]))
+		return classifyParts(mem.As[float32](elements))
 	}
-	return classifyParts(mem.As[float64](element[:d.Size()]))
+	return classifyParts(mem.As[float64](elements))
 }
 
 func classifyParts[T float](parts []T) (nan, zero bool) {
@@ -133,8 +133,8 @@ func (h *hunt) match(elements []byte, n int) []byte {
 // meets reports whether any of a segment's extremes is that of an open column.
 func (h *hunt) meets(partial []byte) bool {
 	if size := h.d.Size(); h.width == 1 && !h.hasNaN && !h.d.Is(dtype.Complex) {
-		_, zero := classify(h.d, partial)
-		_, wantZero := classify(h.d, h.wanted)
+		_, zero := classify(h.d, partial[:size])
+		_, wantZero := classify(h.d, h.wanted[:size])
 		return zero && wantZero || bytes.Equal(partial[:size], h.wanted[:size])
 	}
 	for i, m := range h.match(partial, h.width) {
@@ -179,7 +179,7 @@ func (h *hunt) found(lo, row, i int) {
 	if h.positions != nil {
 		h.positions[result] = uint32(row)
 	}
-	if nan, zero := classify(h.d, h.wanted[column*h.d.Size():]); nan || zero {
+	if nan, zero := classify(h.d, h.wanted[column*h.d.Size():][:h.d.Size()]); nan || zero {
 		h.src.readInto(h.values[result*h.src.dtype.Size():], lo+i, lo+i+1)
 	}
 }

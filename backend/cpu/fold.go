@@ -3,6 +3,7 @@ package cpu
 import (
 	"bytes"
 	"errors"
+	"math/bits"
 	"runtime"
 	"sync/atomic"
 
@@ -30,6 +31,9 @@ const (
 	// tileBytes is how much of a wide row is folded at a time. Longer runs suit the prefetcher, until eight
 	// of them no longer fit in the second-level cache.
 	tileBytes = 32 << 10
+
+	// prefetchMin is the least distance in bytes at which a prefetch arrives in time.
+	prefetchMin = 4 << 10
 )
 
 // A grid is a stream seen with three axes, of which the middle one is folded or scanned.
@@ -43,12 +47,13 @@ type folder struct {
 	grid
 	op     backend.Op
 	d      dtype.DType
+	shift  int       // the logarithm of d's size
 	vector simd.Fold // or nil
 	tile   int       // the most columns in a task
 }
 
 func newFolder(g grid, op backend.Op, d dtype.DType) folder {
-	f := folder{g, op, d, simd.Tiers[0].Stream.Fold[op][d], g.inner}
+	f := folder{g, op, d, bits.TrailingZeros(uint(d.Size())), simd.Tiers[0].Stream.Fold[op][d], g.inner}
 	if g.inner > narrowMax {
 		f.tile = min(g.inner, tileBytes/d.Size())
 		if procs := runtime.GOMAXPROCS(0); procs > 1 && f.tile*min(g.n, foldSegment) > streamGrain {
@@ -146,7 +151,7 @@ func (f *folder) scratchElems() int {
 }
 
 // nextLevel returns the length of the level that follows one of n.
-func nextLevel(n int) int { return divideUp(n, simd.FoldRows) }
+func nextLevel(n int) int { return (n + simd.FoldRows - 1) / simd.FoldRows }
 
 // foldNarrow folds the n whole rows that start at an element of the stream, a level at a time.
 func (f *folder) foldNarrow(dst []byte, first, n int, scratch []byte) {
@@ -221,7 +226,15 @@ func (f *folder) foldElement(dst []byte, first int, lengths []int, i int, scratc
 // foldSource is foldRows for rows of the stream, whose places count elements.
 func (f *folder) foldSource(dst []byte, first, stride, rows int, scratch []byte) {
 	size := f.d.Size()
-	width := len(dst) / size
+	width := len(dst) >> f.shift
+	if f.src.isPacked() && f.src.dtype == f.d && f.vector != nil {
+		ahead := 0
+		if stride == width {
+			ahead = max(rows*len(dst), prefetchMin)
+		}
+		f.vector(&dst[0], &f.src.inPlace(first, first+(rows-1)*stride+width)[0], width, stride*size, rows, ahead)
+		return
+	}
 	if stride == width || f.src.isPacked() && f.src.dtype == f.d {
 		f.foldRows(dst, f.src.readAs(f.d, scratch, first, first+(rows-1)*stride+width), stride*size, rows)
 		return
@@ -242,7 +255,7 @@ func (f *folder) foldRows(dst, src []byte, stride, rows int) {
 		return
 	}
 	_ = src[(rows-1)*stride+len(dst)-1]
-	f.vector(&dst[0], &src[0], len(dst)/f.d.Size(), stride, rows)
+	f.vector(&dst[0], &src[0], len(dst)>>f.shift, stride, rows, 0)
 }
 
 // foldPairs is foldRows by the loops of elementwise ops.

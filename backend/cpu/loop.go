@@ -1,6 +1,8 @@
 package cpu
 
 import (
+	"cmp"
+
 	"example.com/ordo/backend"
 	"example.com/ordo/backend/cpu/internal/simd"
 	"example.com/ordo/dtype"
@@ -39,7 +41,10 @@ func newLoop(t backend.Term, x, y, z dtype.DType) loop {
 }
 
 // run computes n elements.
-func (l *loop) run(dst []byte, src *operands, n int) {
+func (l *loop) run(dst []byte, src *operands, n int) { l.runAhead(dst, src, n, nil) }
+
+// runAhead is run, during which a block from ahead on, unless that is nil, may be prefetched.
+func (l *loop) runAhead(dst []byte, src *operands, n int, ahead *byte) {
 	whole := 0
 	if l.vector != nil && n >= simd.MapElems {
 		whole = n &^ (simd.MapElems - 1)
@@ -48,7 +53,7 @@ func (l *loop) run(dst []byte, src *operands, n int) {
 		if l.mirrored {
 			x, y, fixed = y, x, fixed>>1&1|fixed&1<<1
 		}
-		if l.vector(&dst[0], x, y, &src[2][0], whole, fixed); whole == n {
+		if l.vector(&dst[0], x, y, &src[2][0], cmp.Or(ahead, &dst[0]), whole, fixed); whole == n {
 			return
 		}
 	}
@@ -77,7 +82,7 @@ func (l *loop) runPadded(dst, x []byte) {
 	defer scratches.Put(s)
 	buf := s.buffer(0)[:simd.MapElems*l.DType.Size()]
 	clear(buf[copy(buf, x):])
-	l.vector(&buf[0], &buf[0], nil, nil, simd.MapElems, 0)
+	l.vector(&buf[0], &buf[0], nil, nil, &buf[0], simd.MapElems, 0)
 	copy(dst, buf)
 }
 

@@ -30,7 +30,8 @@ type operand struct {
 
 type instruction struct {
 	loop
-	register int // of the result, unless this is the last
+	register int     // of the result, unless this is the last
+	prefetch *stream // or nil
 }
 
 var programs = sync.Pool{New: func() any { return new(program) }}
@@ -59,6 +60,7 @@ func compile(f *backend.Formula, shape []int) *program {
 	p.width = p.block * widest
 	p.fillConstants(constants)
 	p.allocate(f)
+	p.sharePrefetches()
 	return p
 }
 
@@ -86,6 +88,7 @@ func (p *program) allocate(f *backend.Formula) {
 	busy := uint64(1)<<p.registers - 1
 	for i, t := range f.Terms {
 		s := &p.steps[i]
+		s.prefetch = nil
 		s.loop, s.register = newLoop(t, f.TypeOf(t.Args[0]), f.TypeOf(t.Args[1]), f.TypeOf(t.Args[2])), bits.TrailingZeros64(^busy)
 		if busy |= 1 << s.register; i < len(f.Terms)-1 {
 			p.registers = max(p.registers, s.register+1)
@@ -139,14 +142,36 @@ func (p *program) run(dst []byte, from, to int) {
 				}
 			}
 			if i < last {
-				s.run(f.registers[s.register*p.width:], &src, hi-lo)
+				s.runAhead(f.registers[s.register*p.width:], &src, hi-lo, p.ahead(s, hi))
 			} else {
-				s.run(dst[(lo-from)*s.DType.Size():], &src, hi-lo)
+				s.runAhead(dst[(lo-from)*s.DType.Size():], &src, hi-lo, p.ahead(s, hi))
 			}
 		}
 	}
 	clear(f.inputs[:len(p.inputs)])
 	frames.Put(f)
+}
+
+// ahead returns the memory that a step should prefetch, for the block that starts at an element, or nil.
+func (p *program) ahead(s *instruction, element int) *byte {
+	if s.prefetch == nil {
+		return nil
+	}
+	if at := (s.prefetch.layout.Offset + element) * s.prefetch.dtype.Size(); at < len(s.prefetch.data) {
+		return &s.prefetch.data[at]
+	}
+	return nil
+}
+
+// sharePrefetches gives each adjacent input to one of the last steps, which would otherwise leave memory idle.
+func (p *program) sharePrefetches() {
+	step := len(p.steps) - 1
+	for i := range p.inputs {
+		if in := &p.inputs[i]; in.isPacked() && step > 0 {
+			p.steps[step].prefetch = &in.stream
+			step--
+		}
+	}
 }
 
 // lines returns n bytes that start a cache line, in b's memory if that is enough. N is small.

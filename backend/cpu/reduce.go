@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"example.com/ordo/backend"
+	"example.com/ordo/backend/cpu/internal/simd"
 	"example.com/ordo/dtype"
 	"example.com/ordo/internal/mem"
 )
@@ -19,8 +20,23 @@ func (c *Context) Extreme(values, positions, in backend.View, op backend.Op, axe
 }
 
 func (c *Context) reduce(dst []byte, positions []uint32, d dtype.DType, in backend.View, r backend.Reduction) error {
-	f := newFolder(gridOf(in, r.Axes), r.Op, backend.Accumulator(d))
-	defer f.src.close()
+	short, extremes := shortMax, simd.Tiers[0].Stream.Extremes[r.Op][d]
+	if extremes != nil {
+		short = simd.ExtremesMin - 1
+	}
+	g := gridOf(in, r.Axes, short)
+	defer g.src.close()
+	if extremes == nil || g.inner > 1 || g.n < simd.ExtremesMin {
+		return c.reduceGrid(dst, positions, d, g, r)
+	}
+	if err := (&rowFinder{g, extremes}).find(c, dst, positions); err != nil {
+		return err
+	}
+	return c.applyInit(dst, d, r)
+}
+
+func (c *Context) reduceGrid(dst []byte, positions []uint32, d dtype.DType, g grid, r backend.Reduction) error {
+	f := newFolder(g, r.Op, backend.Accumulator(d))
 	folded := dst
 	if f.d != d {
 		block, err := mem.Get(f.outer * f.inner * f.d.Size())
@@ -34,13 +50,15 @@ func (c *Context) reduce(dst []byte, positions []uint32, d dtype.DType, in backe
 	if err != nil {
 		return err
 	}
-	l := finder{folder: f, extremes: folded, partial: folded, values: dst, positions: positions}
 	if partial != nil {
 		defer mem.Put(partial)
-		l.partial = partial.Bytes
 	}
 
 	if r.Op == backend.Minimum || r.Op == backend.Maximum {
+		l := finder{folder: f, extremes: folded, values: dst, positions: positions}
+		if partial != nil {
+			l.partial = partial.Bytes
+		}
 		if f.d != d {
 			convert(d, dst, f.d, folded)
 		}
@@ -91,8 +109,9 @@ const shortMax = 32
 // gridOf returns the grid whose middle axis is the given axes of v. It must be closed.
 //
 // The other axes keep their order. As many of the last of them as lie closer in memory than the folded axes
-// are the inner axis, so that a transposed matrix is read as it is stored.
-func gridOf(v backend.View, folded backend.AxisSet) (g grid) {
+// are the inner axis, so that a transposed matrix is read as it is stored. All of them are, if that leaves at
+// most short elements in each slab.
+func gridOf(v backend.View, folded backend.AxisSet, short int) (g grid) {
 	g.n, g.inner = folded.Size(v.Shape), 1
 	rank, strides, step := len(v.Shape), v.Strides, math.MaxInt
 	if v.Formula != nil {
@@ -114,7 +133,7 @@ func gridOf(v backend.View, folded backend.AxisSet) (g grid) {
 		}
 		g.inner *= v.Shape[axis]
 	}
-	if g.outer = v.Size() / g.n / g.inner; g.n*g.inner <= shortMax && g.outer*g.inner > narrowMax {
+	if g.outer = v.Size() / g.n / g.inner; g.n*g.inner <= short && g.outer*g.inner > narrowMax {
 		g.outer, g.inner, split = 1, g.outer*g.inner, 0
 	}
 

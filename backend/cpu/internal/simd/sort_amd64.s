@@ -1079,7 +1079,7 @@ test1:
 	RET
 
 // func pick32AVX2(dst []int32, src []int32, words []uint32)
-// Requires: AVX, AVX2, POPCNT
+// Requires: AVX, AVX2, MMX+, POPCNT
 TEXT ·pick32AVX2(SB), NOSPLIT, $0-72
 	MOVQ src_base+24(FP), AX
 	MOVQ dst_base+0(FP), CX
@@ -1089,47 +1089,49 @@ TEXT ·pick32AVX2(SB), NOSPLIT, $0-72
 	XORL SI, SI
 
 word:
-	MOVL    (BX)(SI*4), R8
-	MOVL    R8, R9
-	ANDL    $0x000000ff, R9
-	SHRL    $0x08, R8
-	SHLL    $0x05, R9
-	VMOVDQU (DX)(R9*1), Y0
-	POPCNTL R9, R9
-	VPERMD  (AX), Y0, Y0
-	VMOVDQU Y0, (CX)
-	LEAQ    (CX)(R9*4), CX
-	MOVL    R8, R9
-	ANDL    $0x000000ff, R9
-	SHRL    $0x08, R8
-	SHLL    $0x05, R9
-	VMOVDQU (DX)(R9*1), Y0
-	POPCNTL R9, R9
-	VPERMD  32(AX), Y0, Y0
-	VMOVDQU Y0, (CX)
-	LEAQ    (CX)(R9*4), CX
-	MOVL    R8, R9
-	ANDL    $0x000000ff, R9
-	SHRL    $0x08, R8
-	SHLL    $0x05, R9
-	VMOVDQU (DX)(R9*1), Y0
-	POPCNTL R9, R9
-	VPERMD  64(AX), Y0, Y0
-	VMOVDQU Y0, (CX)
-	LEAQ    (CX)(R9*4), CX
-	MOVL    R8, R9
-	ANDL    $0x000000ff, R9
-	SHRL    $0x08, R8
-	SHLL    $0x05, R9
-	VMOVDQU (DX)(R9*1), Y0
-	POPCNTL R9, R9
-	VPERMD  96(AX), Y0, Y0
-	VMOVDQU Y0, (CX)
-	LEAQ    (CX)(R9*4), CX
-	ADDQ    $0x00000080, AX
-	ADDQ    $0x00000001, SI
-	CMPQ    SI, DI
-	JB      word
+	MOVL       (BX)(SI*4), R8
+	MOVL       R8, R9
+	ANDL       $0x000000ff, R9
+	SHRL       $0x08, R8
+	SHLL       $0x05, R9
+	VMOVDQU    (DX)(R9*1), Y0
+	POPCNTL    R9, R9
+	PREFETCHT0 4096(AX)
+	VPERMD     (AX), Y0, Y0
+	VMOVDQU    Y0, (CX)
+	LEAQ       (CX)(R9*4), CX
+	MOVL       R8, R9
+	ANDL       $0x000000ff, R9
+	SHRL       $0x08, R8
+	SHLL       $0x05, R9
+	VMOVDQU    (DX)(R9*1), Y0
+	POPCNTL    R9, R9
+	VPERMD     32(AX), Y0, Y0
+	VMOVDQU    Y0, (CX)
+	LEAQ       (CX)(R9*4), CX
+	MOVL       R8, R9
+	ANDL       $0x000000ff, R9
+	SHRL       $0x08, R8
+	SHLL       $0x05, R9
+	VMOVDQU    (DX)(R9*1), Y0
+	POPCNTL    R9, R9
+	PREFETCHT0 4160(AX)
+	VPERMD     64(AX), Y0, Y0
+	VMOVDQU    Y0, (CX)
+	LEAQ       (CX)(R9*4), CX
+	MOVL       R8, R9
+	ANDL       $0x000000ff, R9
+	SHRL       $0x08, R8
+	SHLL       $0x05, R9
+	VMOVDQU    (DX)(R9*1), Y0
+	POPCNTL    R9, R9
+	VPERMD     96(AX), Y0, Y0
+	VMOVDQU    Y0, (CX)
+	LEAQ       (CX)(R9*4), CX
+	ADDQ       $0x00000080, AX
+	ADDQ       $0x00000001, SI
+	CMPQ       SI, DI
+	JB         word
 	VZEROUPPER
 	RET
 
@@ -1596,7 +1598,7 @@ test1:
 	RET
 
 // func pick64AVX2(dst []int64, src []int64, words []uint32)
-// Requires: AVX, AVX2, POPCNT
+// Requires: AVX, AVX2, MMX+, POPCNT
 TEXT ·pick64AVX2(SB), NOSPLIT, $0-72
 	MOVQ src_base+24(FP), AX
 	MOVQ dst_base+0(FP), CX
@@ -1606,83 +1608,87 @@ TEXT ·pick64AVX2(SB), NOSPLIT, $0-72
 	XORL SI, SI
 
 word:
-	MOVL    (BX)(SI*4), R8
-	MOVL    R8, R9
-	ANDL    $0x0000000f, R9
-	SHRL    $0x04, R8
-	SHLL    $0x05, R9
-	VMOVDQU (DX)(R9*1), Y0
-	POPCNTL R9, R9
-	VPERMD  (AX), Y0, Y0
-	VMOVDQU Y0, (CX)
-	LEAQ    (CX)(R9*8), CX
-	MOVL    R8, R9
-	ANDL    $0x0000000f, R9
-	SHRL    $0x04, R8
-	SHLL    $0x05, R9
-	VMOVDQU (DX)(R9*1), Y0
-	POPCNTL R9, R9
-	VPERMD  32(AX), Y0, Y0
-	VMOVDQU Y0, (CX)
-	LEAQ    (CX)(R9*8), CX
-	MOVL    R8, R9
-	ANDL    $0x0000000f, R9
-	SHRL    $0x04, R8
-	SHLL    $0x05, R9
-	VMOVDQU (DX)(R9*1), Y0
-	POPCNTL R9, R9
-	VPERMD  64(AX), Y0, Y0
-	VMOVDQU Y0, (CX)
-	LEAQ    (CX)(R9*8), CX
-	MOVL    R8, R9
-	ANDL    $0x0000000f, R9
-	SHRL    $0x04, R8
-	SHLL    $0x05, R9
-	VMOVDQU (DX)(R9*1), Y0
-	POPCNTL R9, R9
-	VPERMD  96(AX), Y0, Y0
-	VMOVDQU Y0, (CX)
-	LEAQ    (CX)(R9*8), CX
-	MOVL    R8, R9
-	ANDL    $0x0000000f, R9
-	SHRL    $0x04, R8
-	SHLL    $0x05, R9
-	VMOVDQU (DX)(R9*1), Y0
-	POPCNTL R9, R9
-	VPERMD  128(AX), Y0, Y0
-	VMOVDQU Y0, (CX)
-	LEAQ    (CX)(R9*8), CX
-	MOVL    R8, R9
-	ANDL    $0x0000000f, R9
-	SHRL    $0x04, R8
-	SHLL    $0x05, R9
-	VMOVDQU (DX)(R9*1), Y0
-	POPCNTL R9, R9
-	VPERMD  160(AX), Y0, Y0
-	VMOVDQU Y0, (CX)
-	LEAQ    (CX)(R9*8), CX
-	MOVL    R8, R9
-	ANDL    $0x0000000f, R9
-	SHRL    $0x04, R8
-	SHLL    $0x05, R9
-	VMOVDQU (DX)(R9*1), Y0
-	POPCNTL R9, R9
-	VPERMD  192(AX), Y0, Y0
-	VMOVDQU Y0, (CX)
-	LEAQ    (CX)(R9*8), CX
-	MOVL    R8, R9
-	ANDL    $0x0000000f, R9
-	SHRL    $0x04, R8
-	SHLL    $0x05, R9
-	VMOVDQU (DX)(R9*1), Y0
-	POPCNTL R9, R9
-	VPERMD  224(AX), Y0, Y0
-	VMOVDQU Y0, (CX)
-	LEAQ    (CX)(R9*8), CX
-	ADDQ    $0x00000100, AX
-	ADDQ    $0x00000001, SI
-	CMPQ    SI, DI
-	JB      word
+	MOVL       (BX)(SI*4), R8
+	MOVL       R8, R9
+	ANDL       $0x0000000f, R9
+	SHRL       $0x04, R8
+	SHLL       $0x05, R9
+	VMOVDQU    (DX)(R9*1), Y0
+	POPCNTL    R9, R9
+	PREFETCHT0 4096(AX)
+	VPERMD     (AX), Y0, Y0
+	VMOVDQU    Y0, (CX)
+	LEAQ       (CX)(R9*8), CX
+	MOVL       R8, R9
+	ANDL       $0x0000000f, R9
+	SHRL       $0x04, R8
+	SHLL       $0x05, R9
+	VMOVDQU    (DX)(R9*1), Y0
+	POPCNTL    R9, R9
+	VPERMD     32(AX), Y0, Y0
+	VMOVDQU    Y0, (CX)
+	LEAQ       (CX)(R9*8), CX
+	MOVL       R8, R9
+	ANDL       $0x0000000f, R9
+	SHRL       $0x04, R8
+	SHLL       $0x05, R9
+	VMOVDQU    (DX)(R9*1), Y0
+	POPCNTL    R9, R9
+	PREFETCHT0 4160(AX)
+	VPERMD     64(AX), Y0, Y0
+	VMOVDQU    Y0, (CX)
+	LEAQ       (CX)(R9*8), CX
+	MOVL       R8, R9
+	ANDL       $0x0000000f, R9
+	SHRL       $0x04, R8
+	SHLL       $0x05, R9
+	VMOVDQU    (DX)(R9*1), Y0
+	POPCNTL    R9, R9
+	VPERMD     96(AX), Y0, Y0
+	VMOVDQU    Y0, (CX)
+	LEAQ       (CX)(R9*8), CX
+	MOVL       R8, R9
+	ANDL       $0x0000000f, R9
+	SHRL       $0x04, R8
+	SHLL       $0x05, R9
+	VMOVDQU    (DX)(R9*1), Y0
+	POPCNTL    R9, R9
+	PREFETCHT0 4224(AX)
+	VPERMD     128(AX), Y0, Y0
+	VMOVDQU    Y0, (CX)
+	LEAQ       (CX)(R9*8), CX
+	MOVL       R8, R9
+	ANDL       $0x0000000f, R9
+	SHRL       $0x04, R8
+	SHLL       $0x05, R9
+	VMOVDQU    (DX)(R9*1), Y0
+	POPCNTL    R9, R9
+	VPERMD     160(AX), Y0, Y0
+	VMOVDQU    Y0, (CX)
+	LEAQ       (CX)(R9*8), CX
+	MOVL       R8, R9
+	ANDL       $0x0000000f, R9
+	SHRL       $0x04, R8
+	SHLL       $0x05, R9
+	VMOVDQU    (DX)(R9*1), Y0
+	POPCNTL    R9, R9
+	PREFETCHT0 4288(AX)
+	VPERMD     192(AX), Y0, Y0
+	VMOVDQU    Y0, (CX)
+	LEAQ       (CX)(R9*8), CX
+	MOVL       R8, R9
+	ANDL       $0x0000000f, R9
+	SHRL       $0x04, R8
+	SHLL       $0x05, R9
+	VMOVDQU    (DX)(R9*1), Y0
+	POPCNTL    R9, R9
+	VPERMD     224(AX), Y0, Y0
+	VMOVDQU    Y0, (CX)
+	LEAQ       (CX)(R9*8), CX
+	ADDQ       $0x00000100, AX
+	ADDQ       $0x00000001, SI
+	CMPQ       SI, DI
+	JB         word
 	VZEROUPPER
 	RET
 

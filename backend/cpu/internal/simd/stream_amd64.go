@@ -5,526 +5,562 @@
 package simd
 
 //go:noescape
-func applyNegativeInt8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyNegativeInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyNegativeInt16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyNegativeInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyNegativeInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyNegativeInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyNegativeInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyNegativeInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyNegativeFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyNegativeFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyNegativeFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyNegativeFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyAbsInt8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyAbsInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyAbsInt16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyAbsInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyAbsInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyAbsInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyAbsInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyAbsInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyAbsFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyAbsFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyAbsFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyAbsFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applySqrtFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applySqrtFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applySqrtFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applySqrtFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyExpFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyExpFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyExpFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyExpFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyLogFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyLogFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyLogFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyLogFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyFloorFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyFloorFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyFloorFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyFloorFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyCeilFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyCeilFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyCeilFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyCeilFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyBitwiseNotInt8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyBitwiseNotInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyBitwiseNotInt16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyBitwiseNotInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyBitwiseNotInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyBitwiseNotInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyBitwiseNotInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyBitwiseNotInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyBitwiseNotBoolAVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyBitwiseNotBoolAVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyAddInt8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyAddInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyAddInt16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyAddInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyAddInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyAddInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyAddInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyAddInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyAddFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyAddFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyAddFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyAddFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applySubtractInt8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applySubtractInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applySubtractInt16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applySubtractInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applySubtractInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applySubtractInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applySubtractInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applySubtractInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applySubtractFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applySubtractFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applySubtractFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applySubtractFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyMultiplyInt16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyMultiplyInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyMultiplyInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyMultiplyInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyMultiplyInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyMultiplyInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyMultiplyFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyMultiplyFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyMultiplyFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyMultiplyFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyDivideFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyDivideFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyDivideFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyDivideFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyMinimumInt8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyMinimumInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyMinimumInt16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyMinimumInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyMinimumInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyMinimumInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyMinimumInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyMinimumInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyMinimumUint8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyMinimumUint8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyMinimumUint16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyMinimumUint16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyMinimumUint32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyMinimumUint32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyMinimumUint64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyMinimumUint64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyMinimumFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyMinimumFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyMinimumFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyMinimumFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyMinimumBoolAVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyMinimumBoolAVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyMaximumInt8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyMaximumInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyMaximumInt16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyMaximumInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyMaximumInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyMaximumInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyMaximumInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyMaximumInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyMaximumUint8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyMaximumUint8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyMaximumUint16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyMaximumUint16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyMaximumUint32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyMaximumUint32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyMaximumUint64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyMaximumUint64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyMaximumFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyMaximumFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyMaximumFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyMaximumFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyMaximumBoolAVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyMaximumBoolAVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyBitwiseAndInt8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyBitwiseAndInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyBitwiseAndInt16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyBitwiseAndInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyBitwiseAndInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyBitwiseAndInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyBitwiseAndInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyBitwiseAndInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyBitwiseOrInt8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyBitwiseOrInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyBitwiseOrInt16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyBitwiseOrInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyBitwiseOrInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyBitwiseOrInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyBitwiseOrInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyBitwiseOrInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyBitwiseXorInt8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyBitwiseXorInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyBitwiseXorInt16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyBitwiseXorInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyBitwiseXorInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyBitwiseXorInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyBitwiseXorInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func applyBitwiseXorInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func compareLessInt8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func compareLessInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func compareLessInt16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func compareLessInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func compareLessInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func compareLessInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func compareLessInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func compareLessInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func compareLessUint8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func compareLessUint8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func compareLessUint16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func compareLessUint16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func compareLessUint32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func compareLessUint32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func compareLessUint64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func compareLessUint64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func compareLessFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func compareLessFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func compareLessFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func compareLessFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func compareAtMostInt8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func compareAtMostInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func compareAtMostInt16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func compareAtMostInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func compareAtMostInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func compareAtMostInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func compareAtMostInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func compareAtMostInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func compareAtMostUint8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func compareAtMostUint8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func compareAtMostUint16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func compareAtMostUint16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func compareAtMostUint32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func compareAtMostUint32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func compareAtMostUint64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func compareAtMostUint64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func compareAtMostFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func compareAtMostFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func compareAtMostFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func compareAtMostFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func compareEqualInt8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func compareEqualInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func compareEqualInt16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func compareEqualInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func compareEqualInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func compareEqualInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func compareEqualInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func compareEqualInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func compareEqualFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func compareEqualFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func compareEqualFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func compareEqualFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func compareUnequalInt8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func compareUnequalInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func compareUnequalInt16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func compareUnequalInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func compareUnequalInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func compareUnequalInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func compareUnequalInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func compareUnequalInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func compareUnequalFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func compareUnequalFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func compareUnequalFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func compareUnequalFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func convertInt8ToInt8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func convertInt8ToInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func convertInt8ToInt16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func convertInt8ToInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func convertUint8ToInt16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func convertUint8ToInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func convertInt16ToInt16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func convertInt16ToInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func convertInt8ToInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func convertInt8ToInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func convertInt16ToInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func convertInt16ToInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func convertInt64ToInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func convertInt64ToInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func convertUint8ToInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func convertUint8ToInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func convertUint16ToInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func convertUint16ToInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func convertInt32ToInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func convertInt32ToInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func convertFloat32ToInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func convertFloat32ToInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func convertFloat64ToInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func convertFloat64ToInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func convertInt8ToInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func convertInt8ToInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func convertInt16ToInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func convertInt16ToInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func convertInt32ToInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func convertInt32ToInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func convertUint8ToInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func convertUint8ToInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func convertUint16ToInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func convertUint16ToInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func convertUint32ToInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func convertUint32ToInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func convertInt64ToInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func convertInt64ToInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func convertInt8ToFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func convertInt8ToFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func convertInt16ToFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func convertInt16ToFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func convertInt32ToFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func convertInt32ToFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func convertUint8ToFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func convertUint8ToFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func convertUint16ToFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func convertUint16ToFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func convertFloat64ToFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func convertFloat64ToFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func convertInt8ToFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func convertInt8ToFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func convertInt16ToFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func convertInt16ToFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func convertInt32ToFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func convertInt32ToFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func convertInt64ToFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func convertInt64ToFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func convertUint8ToFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func convertUint8ToFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func convertUint16ToFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func convertUint16ToFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func convertUint32ToFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func convertUint32ToFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func convertUint64ToFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func convertUint64ToFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func convertFloat32ToFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func convertFloat32ToFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func truthInt8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func truthInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func truthInt16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func truthInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func truthInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func truthInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func truthInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func truthInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func truthFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func truthFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func truthFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func truthFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func where8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func where8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func where16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func where16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func where32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func where32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func where64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
+func where64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func foldAddInt64AVX2(dst *byte, src *byte, n int, stride int, rows int)
+func foldAddInt64AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
 
 //go:noescape
-func foldAddFloat32AVX2(dst *byte, src *byte, n int, stride int, rows int)
+func foldAddFloat32AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
 
 //go:noescape
-func foldAddFloat64AVX2(dst *byte, src *byte, n int, stride int, rows int)
+func foldAddFloat64AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
 
 //go:noescape
-func foldMultiplyInt64AVX2(dst *byte, src *byte, n int, stride int, rows int)
+func foldMultiplyInt64AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
 
 //go:noescape
-func foldMultiplyFloat32AVX2(dst *byte, src *byte, n int, stride int, rows int)
+func foldMultiplyFloat32AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
 
 //go:noescape
-func foldMultiplyFloat64AVX2(dst *byte, src *byte, n int, stride int, rows int)
+func foldMultiplyFloat64AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
 
 //go:noescape
-func foldMinimumInt32AVX2(dst *byte, src *byte, n int, stride int, rows int)
+func foldMinimumInt32AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
 
 //go:noescape
-func foldMinimumInt64AVX2(dst *byte, src *byte, n int, stride int, rows int)
+func foldMinimumInt64AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
 
 //go:noescape
-func foldMinimumUint32AVX2(dst *byte, src *byte, n int, stride int, rows int)
+func foldMinimumUint32AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
 
 //go:noescape
-func foldMinimumUint64AVX2(dst *byte, src *byte, n int, stride int, rows int)
+func foldMinimumUint64AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
 
 //go:noescape
-func foldMinimumFloat32AVX2(dst *byte, src *byte, n int, stride int, rows int)
+func foldMinimumFloat32AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
 
 //go:noescape
-func foldMinimumFloat64AVX2(dst *byte, src *byte, n int, stride int, rows int)
+func foldMinimumFloat64AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
 
 //go:noescape
-func foldMaximumInt32AVX2(dst *byte, src *byte, n int, stride int, rows int)
+func foldMaximumInt32AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
 
 //go:noescape
-func foldMaximumInt64AVX2(dst *byte, src *byte, n int, stride int, rows int)
+func foldMaximumInt64AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
 
 //go:noescape
-func foldMaximumUint32AVX2(dst *byte, src *byte, n int, stride int, rows int)
+func foldMaximumUint32AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
 
 //go:noescape
-func foldMaximumUint64AVX2(dst *byte, src *byte, n int, stride int, rows int)
+func foldMaximumUint64AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
 
 //go:noescape
-func foldMaximumFloat32AVX2(dst *byte, src *byte, n int, stride int, rows int)
+func foldMaximumFloat32AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
 
 //go:noescape
-func foldMaximumFloat64AVX2(dst *byte, src *byte, n int, stride int, rows int)
+func foldMaximumFloat64AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
+
+//go:noescape
+func extremesMinimumInt32AVX2(values *byte, positions *uint32, src *byte, n int, rows int)
+
+//go:noescape
+func extremesMinimumInt64AVX2(values *byte, positions *uint32, src *byte, n int, rows int)
+
+//go:noescape
+func extremesMinimumUint32AVX2(values *byte, positions *uint32, src *byte, n int, rows int)
+
+//go:noescape
+func extremesMinimumUint64AVX2(values *byte, positions *uint32, src *byte, n int, rows int)
+
+//go:noescape
+func extremesMinimumFloat32AVX2(values *byte, positions *uint32, src *byte, n int, rows int)
+
+//go:noescape
+func extremesMinimumFloat64AVX2(values *byte, positions *uint32, src *byte, n int, rows int)
+
+//go:noescape
+func extremesMaximumInt32AVX2(values *byte, positions *uint32, src *byte, n int, rows int)
+
+//go:noescape
+func extremesMaximumInt64AVX2(values *byte, positions *uint32, src *byte, n int, rows int)
+
+//go:noescape
+func extremesMaximumUint32AVX2(values *byte, positions *uint32, src *byte, n int, rows int)
+
+//go:noescape
+func extremesMaximumUint64AVX2(values *byte, positions *uint32, src *byte, n int, rows int)
+
+//go:noescape
+func extremesMaximumFloat32AVX2(values *byte, positions *uint32, src *byte, n int, rows int)
+
+//go:noescape
+func extremesMaximumFloat64AVX2(values *byte, positions *uint32, src *byte, n int, rows int)
 
 //go:noescape
 func sumRow32AVX2(dst []float32, src []float32, state *[4]float32)

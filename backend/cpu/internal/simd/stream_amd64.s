@@ -4,427 +4,472 @@
 
 #include "textflag.h"
 
-// func applyNegativeInt8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyNegativeInt8AVX2(SB), NOSPLIT, $0-41
+// func applyNegativeInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyNegativeInt8AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         DX, DX
 	ANDQ         $0x00000020, DX
 	MOVQ         x+8(FP), BX
-	MOVQ         $+0, SI
-	VMOVQ        SI, X0
+	MOVQ         ahead+32(FP), SI
+	MOVQ         $+0, DI
+	VMOVQ        DI, X0
 	VPBROADCASTB X0, Y0
 
 turn:
-	VMOVDQU (BX), Y1
-	VPSUBB  Y1, Y0, Y1
-	VMOVDQU Y1, (AX)
-	ADDQ    DX, BX
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x00000020, CX
-	JA      turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000020, SI
+	VMOVDQU    (BX), Y1
+	VPSUBB     Y1, Y0, Y1
+	VMOVDQU    Y1, (AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyNegativeInt16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyNegativeInt16AVX2(SB), NOSPLIT, $0-41
+// func applyNegativeInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyNegativeInt16AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         DX, DX
 	ANDQ         $0x00000040, DX
 	MOVQ         x+8(FP), BX
-	MOVQ         $+0, SI
-	VMOVQ        SI, X0
+	MOVQ         ahead+32(FP), SI
+	MOVQ         $+0, DI
+	VMOVQ        DI, X0
 	VPBROADCASTW X0, Y0
 
 turn:
-	VMOVDQU (BX), Y1
-	VPSUBW  Y1, Y0, Y1
-	VMOVDQU Y1, (AX)
-	VMOVDQU 32(BX), Y1
-	VPSUBW  Y1, Y0, Y1
-	VMOVDQU Y1, 32(AX)
-	ADDQ    DX, BX
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000020, CX
-	JA      turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VMOVDQU    (BX), Y1
+	VPSUBW     Y1, Y0, Y1
+	VMOVDQU    Y1, (AX)
+	VMOVDQU    32(BX), Y1
+	VPSUBW     Y1, Y0, Y1
+	VMOVDQU    Y1, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyNegativeInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyNegativeInt32AVX2(SB), NOSPLIT, $0-41
+// func applyNegativeInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyNegativeInt32AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         DX, DX
 	ANDQ         $0x00000040, DX
 	MOVQ         x+8(FP), BX
-	MOVQ         $+0, SI
-	VMOVQ        SI, X0
+	MOVQ         ahead+32(FP), SI
+	MOVQ         $+0, DI
+	VMOVQ        DI, X0
 	VPBROADCASTD X0, Y0
 
 turn:
-	VMOVDQU (BX), Y1
-	VPSUBD  Y1, Y0, Y1
-	VMOVDQU Y1, (AX)
-	VMOVDQU 32(BX), Y1
-	VPSUBD  Y1, Y0, Y1
-	VMOVDQU Y1, 32(AX)
-	ADDQ    DX, BX
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000010, CX
-	JA      turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VMOVDQU    (BX), Y1
+	VPSUBD     Y1, Y0, Y1
+	VMOVDQU    Y1, (AX)
+	VMOVDQU    32(BX), Y1
+	VPSUBD     Y1, Y0, Y1
+	VMOVDQU    Y1, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyNegativeInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyNegativeInt64AVX2(SB), NOSPLIT, $0-41
+// func applyNegativeInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyNegativeInt64AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         DX, DX
 	ANDQ         $0x00000040, DX
 	MOVQ         x+8(FP), BX
-	MOVQ         $+0, SI
-	VMOVQ        SI, X0
+	MOVQ         ahead+32(FP), SI
+	MOVQ         $+0, DI
+	VMOVQ        DI, X0
 	VPBROADCASTQ X0, Y0
 
 turn:
-	VMOVDQU (BX), Y1
-	VPSUBQ  Y1, Y0, Y1
-	VMOVDQU Y1, (AX)
-	VMOVDQU 32(BX), Y1
-	VPSUBQ  Y1, Y0, Y1
-	VMOVDQU Y1, 32(AX)
-	ADDQ    DX, BX
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000008, CX
-	JA      turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VMOVDQU    (BX), Y1
+	VPSUBQ     Y1, Y0, Y1
+	VMOVDQU    Y1, (AX)
+	VMOVDQU    32(BX), Y1
+	VPSUBQ     Y1, Y0, Y1
+	VMOVDQU    Y1, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000008, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyNegativeFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyNegativeFloat32AVX2(SB), NOSPLIT, $0-41
+// func applyNegativeFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyNegativeFloat32AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         DX, DX
 	ANDQ         $0x00000040, DX
 	MOVQ         x+8(FP), BX
-	MOVQ         $-2147483648, SI
-	VMOVQ        SI, X0
+	MOVQ         ahead+32(FP), SI
+	MOVQ         $-2147483648, DI
+	VMOVQ        DI, X0
 	VPBROADCASTD X0, Y0
 
 turn:
-	VMOVDQU (BX), Y1
-	VPXOR   Y1, Y0, Y1
-	VMOVDQU Y1, (AX)
-	VMOVDQU 32(BX), Y1
-	VPXOR   Y1, Y0, Y1
-	VMOVDQU Y1, 32(AX)
-	ADDQ    DX, BX
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000010, CX
-	JA      turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VMOVDQU    (BX), Y1
+	VPXOR      Y1, Y0, Y1
+	VMOVDQU    Y1, (AX)
+	VMOVDQU    32(BX), Y1
+	VPXOR      Y1, Y0, Y1
+	VMOVDQU    Y1, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyNegativeFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyNegativeFloat64AVX2(SB), NOSPLIT, $0-41
+// func applyNegativeFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyNegativeFloat64AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         DX, DX
 	ANDQ         $0x00000040, DX
 	MOVQ         x+8(FP), BX
-	MOVQ         $-9223372036854775808, SI
-	VMOVQ        SI, X0
+	MOVQ         ahead+32(FP), SI
+	MOVQ         $-9223372036854775808, DI
+	VMOVQ        DI, X0
 	VPBROADCASTQ X0, Y0
 
 turn:
-	VMOVDQU (BX), Y1
-	VPXOR   Y1, Y0, Y1
-	VMOVDQU Y1, (AX)
-	VMOVDQU 32(BX), Y1
-	VPXOR   Y1, Y0, Y1
-	VMOVDQU Y1, 32(AX)
-	ADDQ    DX, BX
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000008, CX
-	JA      turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VMOVDQU    (BX), Y1
+	VPXOR      Y1, Y0, Y1
+	VMOVDQU    Y1, (AX)
+	VMOVDQU    32(BX), Y1
+	VPXOR      Y1, Y0, Y1
+	VMOVDQU    Y1, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000008, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyAbsInt8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyAbsInt8AVX2(SB), NOSPLIT, $0-41
+// func applyAbsInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyAbsInt8AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         DX, DX
 	ANDQ         $0x00000020, DX
 	MOVQ         x+8(FP), BX
-	MOVQ         $+0, SI
-	VMOVQ        SI, X0
+	MOVQ         ahead+32(FP), SI
+	MOVQ         $+0, DI
+	VMOVQ        DI, X0
 	VPBROADCASTB X0, Y0
 
 turn:
-	VMOVDQU  (BX), Y1
-	VPCMPGTB Y1, Y0, Y2
-	VPXOR    Y1, Y2, Y1
-	VPSUBB   Y2, Y1, Y1
-	VMOVDQU  Y1, (AX)
-	ADDQ     DX, BX
-	ADDQ     $0x00000020, AX
-	SUBQ     $0x00000020, CX
-	JA       turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000020, SI
+	VMOVDQU    (BX), Y1
+	VPCMPGTB   Y1, Y0, Y2
+	VPXOR      Y1, Y2, Y1
+	VPSUBB     Y2, Y1, Y1
+	VMOVDQU    Y1, (AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyAbsInt16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyAbsInt16AVX2(SB), NOSPLIT, $0-41
+// func applyAbsInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyAbsInt16AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         DX, DX
 	ANDQ         $0x00000040, DX
 	MOVQ         x+8(FP), BX
-	MOVQ         $+0, SI
-	VMOVQ        SI, X0
+	MOVQ         ahead+32(FP), SI
+	MOVQ         $+0, DI
+	VMOVQ        DI, X0
 	VPBROADCASTW X0, Y0
 
 turn:
-	VMOVDQU  (BX), Y1
-	VPCMPGTW Y1, Y0, Y2
-	VPXOR    Y1, Y2, Y1
-	VPSUBW   Y2, Y1, Y1
-	VMOVDQU  Y1, (AX)
-	VMOVDQU  32(BX), Y1
-	VPCMPGTW Y1, Y0, Y2
-	VPXOR    Y1, Y2, Y1
-	VPSUBW   Y2, Y1, Y1
-	VMOVDQU  Y1, 32(AX)
-	ADDQ     DX, BX
-	ADDQ     $0x00000040, AX
-	SUBQ     $0x00000020, CX
-	JA       turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VMOVDQU    (BX), Y1
+	VPCMPGTW   Y1, Y0, Y2
+	VPXOR      Y1, Y2, Y1
+	VPSUBW     Y2, Y1, Y1
+	VMOVDQU    Y1, (AX)
+	VMOVDQU    32(BX), Y1
+	VPCMPGTW   Y1, Y0, Y2
+	VPXOR      Y1, Y2, Y1
+	VPSUBW     Y2, Y1, Y1
+	VMOVDQU    Y1, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyAbsInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyAbsInt32AVX2(SB), NOSPLIT, $0-41
+// func applyAbsInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyAbsInt32AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         DX, DX
 	ANDQ         $0x00000040, DX
 	MOVQ         x+8(FP), BX
-	MOVQ         $+0, SI
-	VMOVQ        SI, X0
+	MOVQ         ahead+32(FP), SI
+	MOVQ         $+0, DI
+	VMOVQ        DI, X0
 	VPBROADCASTD X0, Y0
 
 turn:
-	VMOVDQU  (BX), Y1
-	VPCMPGTD Y1, Y0, Y2
-	VPXOR    Y1, Y2, Y1
-	VPSUBD   Y2, Y1, Y1
-	VMOVDQU  Y1, (AX)
-	VMOVDQU  32(BX), Y1
-	VPCMPGTD Y1, Y0, Y2
-	VPXOR    Y1, Y2, Y1
-	VPSUBD   Y2, Y1, Y1
-	VMOVDQU  Y1, 32(AX)
-	ADDQ     DX, BX
-	ADDQ     $0x00000040, AX
-	SUBQ     $0x00000010, CX
-	JA       turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VMOVDQU    (BX), Y1
+	VPCMPGTD   Y1, Y0, Y2
+	VPXOR      Y1, Y2, Y1
+	VPSUBD     Y2, Y1, Y1
+	VMOVDQU    Y1, (AX)
+	VMOVDQU    32(BX), Y1
+	VPCMPGTD   Y1, Y0, Y2
+	VPXOR      Y1, Y2, Y1
+	VPSUBD     Y2, Y1, Y1
+	VMOVDQU    Y1, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyAbsInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyAbsInt64AVX2(SB), NOSPLIT, $0-41
+// func applyAbsInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyAbsInt64AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         DX, DX
 	ANDQ         $0x00000040, DX
 	MOVQ         x+8(FP), BX
-	MOVQ         $+0, SI
-	VMOVQ        SI, X0
+	MOVQ         ahead+32(FP), SI
+	MOVQ         $+0, DI
+	VMOVQ        DI, X0
 	VPBROADCASTQ X0, Y0
 
 turn:
-	VMOVDQU  (BX), Y1
-	VPCMPGTQ Y1, Y0, Y2
-	VPXOR    Y1, Y2, Y1
-	VPSUBQ   Y2, Y1, Y1
-	VMOVDQU  Y1, (AX)
-	VMOVDQU  32(BX), Y1
-	VPCMPGTQ Y1, Y0, Y2
-	VPXOR    Y1, Y2, Y1
-	VPSUBQ   Y2, Y1, Y1
-	VMOVDQU  Y1, 32(AX)
-	ADDQ     DX, BX
-	ADDQ     $0x00000040, AX
-	SUBQ     $0x00000008, CX
-	JA       turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VMOVDQU    (BX), Y1
+	VPCMPGTQ   Y1, Y0, Y2
+	VPXOR      Y1, Y2, Y1
+	VPSUBQ     Y2, Y1, Y1
+	VMOVDQU    Y1, (AX)
+	VMOVDQU    32(BX), Y1
+	VPCMPGTQ   Y1, Y0, Y2
+	VPXOR      Y1, Y2, Y1
+	VPSUBQ     Y2, Y1, Y1
+	VMOVDQU    Y1, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000008, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyAbsFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyAbsFloat32AVX2(SB), NOSPLIT, $0-41
+// func applyAbsFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyAbsFloat32AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         DX, DX
 	ANDQ         $0x00000040, DX
 	MOVQ         x+8(FP), BX
-	MOVQ         $-2147483648, SI
-	VMOVQ        SI, X0
+	MOVQ         ahead+32(FP), SI
+	MOVQ         $-2147483648, DI
+	VMOVQ        DI, X0
 	VPBROADCASTD X0, Y0
 
 turn:
-	VMOVDQU (BX), Y1
-	VPANDN  Y1, Y0, Y1
-	VMOVDQU Y1, (AX)
-	VMOVDQU 32(BX), Y1
-	VPANDN  Y1, Y0, Y1
-	VMOVDQU Y1, 32(AX)
-	ADDQ    DX, BX
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000010, CX
-	JA      turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VMOVDQU    (BX), Y1
+	VPANDN     Y1, Y0, Y1
+	VMOVDQU    Y1, (AX)
+	VMOVDQU    32(BX), Y1
+	VPANDN     Y1, Y0, Y1
+	VMOVDQU    Y1, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyAbsFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyAbsFloat64AVX2(SB), NOSPLIT, $0-41
+// func applyAbsFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyAbsFloat64AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         DX, DX
 	ANDQ         $0x00000040, DX
 	MOVQ         x+8(FP), BX
-	MOVQ         $-9223372036854775808, SI
-	VMOVQ        SI, X0
+	MOVQ         ahead+32(FP), SI
+	MOVQ         $-9223372036854775808, DI
+	VMOVQ        DI, X0
 	VPBROADCASTQ X0, Y0
 
 turn:
-	VMOVDQU (BX), Y1
-	VPANDN  Y1, Y0, Y1
-	VMOVDQU Y1, (AX)
-	VMOVDQU 32(BX), Y1
-	VPANDN  Y1, Y0, Y1
-	VMOVDQU Y1, 32(AX)
-	ADDQ    DX, BX
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000008, CX
-	JA      turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VMOVDQU    (BX), Y1
+	VPANDN     Y1, Y0, Y1
+	VMOVDQU    Y1, (AX)
+	VMOVDQU    32(BX), Y1
+	VPANDN     Y1, Y0, Y1
+	VMOVDQU    Y1, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000008, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applySqrtFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX
-TEXT ·applySqrtFloat32AVX2(SB), NOSPLIT, $0-41
+// func applySqrtFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, MMX+
+TEXT ·applySqrtFloat32AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
-	VMOVDQU (BX), Y0
-	VSQRTPS Y0, Y0
-	VMOVDQU Y0, (AX)
-	VMOVDQU 32(BX), Y0
-	VSQRTPS Y0, Y0
-	VMOVDQU Y0, 32(AX)
-	ADDQ    DX, BX
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000010, CX
-	JA      turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VMOVDQU    (BX), Y0
+	VSQRTPS    Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(BX), Y0
+	VSQRTPS    Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applySqrtFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX
-TEXT ·applySqrtFloat64AVX2(SB), NOSPLIT, $0-41
+// func applySqrtFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, MMX+
+TEXT ·applySqrtFloat64AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
-	VMOVDQU (BX), Y0
-	VSQRTPD Y0, Y0
-	VMOVDQU Y0, (AX)
-	VMOVDQU 32(BX), Y0
-	VSQRTPD Y0, Y0
-	VMOVDQU Y0, 32(AX)
-	ADDQ    DX, BX
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000008, CX
-	JA      turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VMOVDQU    (BX), Y0
+	VSQRTPD    Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(BX), Y0
+	VSQRTPD    Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000008, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyExpFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2, FMA3
-TEXT ·applyExpFloat32AVX2(SB), NOSPLIT, $0-41
+// func applyExpFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·applyExpFloat32AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
+	PREFETCHT0   (SI)
+	ADDQ         $0x00000040, SI
 	VMOVDQU      (BX), Y0
 	VPBROADCASTD constant0<>+0(SB), Y1
 	VMAXPS       Y0, Y1, Y0
@@ -547,19 +592,22 @@ GLOBL constant11<>(SB), RODATA|NOPTR, $8
 DATA constant12<>+0(SB)/8, $0x000000003f800000
 GLOBL constant12<>(SB), RODATA|NOPTR, $8
 
-// func applyExpFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2, FMA3
-TEXT ·applyExpFloat64AVX2(SB), NOSPLIT, $0-41
+// func applyExpFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·applyExpFloat64AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
+	PREFETCHT0   (SI)
+	ADDQ         $0x00000040, SI
 	VMOVDQU      (BX), Y0
 	VPBROADCASTQ constant13<>+0(SB), Y1
 	VMAXPD       Y0, Y1, Y0
@@ -724,19 +772,22 @@ GLOBL constant30<>(SB), RODATA|NOPTR, $8
 DATA constant31<>+0(SB)/8, $0x3ff0000000000000
 GLOBL constant31<>(SB), RODATA|NOPTR, $8
 
-// func applyLogFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2, FMA3
-TEXT ·applyLogFloat32AVX2(SB), NOSPLIT, $0-41
+// func applyLogFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·applyLogFloat32AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
+	PREFETCHT0   (SI)
+	ADDQ         $0x00000040, SI
 	VMOVDQU      (BX), Y0
 	VPBROADCASTD constant32<>+0(SB), Y1
 	VCMPPS       $0x01, Y1, Y0, Y1
@@ -906,19 +957,22 @@ GLOBL constant48<>(SB), RODATA|NOPTR, $8
 DATA constant49<>+0(SB)/8, $0x00000000ff800000
 GLOBL constant49<>(SB), RODATA|NOPTR, $8
 
-// func applyLogFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2, FMA3
-TEXT ·applyLogFloat64AVX2(SB), NOSPLIT, $0-41
+// func applyLogFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·applyLogFloat64AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
+	PREFETCHT0   (SI)
+	ADDQ         $0x00000040, SI
 	VMOVDQU      (BX), Y0
 	VPBROADCASTQ constant50<>+0(SB), Y1
 	VCMPPD       $0x01, Y1, Y0, Y1
@@ -1127,255 +1181,282 @@ GLOBL constant71<>(SB), RODATA|NOPTR, $8
 DATA constant72<>+0(SB)/8, $0xfff0000000000000
 GLOBL constant72<>(SB), RODATA|NOPTR, $8
 
-// func applyFloorFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX
-TEXT ·applyFloorFloat32AVX2(SB), NOSPLIT, $0-41
+// func applyFloorFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, MMX+
+TEXT ·applyFloorFloat32AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
-	VMOVDQU  (BX), Y0
-	VROUNDPS $0x09, Y0, Y0
-	VMOVDQU  Y0, (AX)
-	VMOVDQU  32(BX), Y0
-	VROUNDPS $0x09, Y0, Y0
-	VMOVDQU  Y0, 32(AX)
-	ADDQ     DX, BX
-	ADDQ     $0x00000040, AX
-	SUBQ     $0x00000010, CX
-	JA       turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VMOVDQU    (BX), Y0
+	VROUNDPS   $0x09, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(BX), Y0
+	VROUNDPS   $0x09, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyFloorFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX
-TEXT ·applyFloorFloat64AVX2(SB), NOSPLIT, $0-41
+// func applyFloorFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, MMX+
+TEXT ·applyFloorFloat64AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
-	VMOVDQU  (BX), Y0
-	VROUNDPD $0x09, Y0, Y0
-	VMOVDQU  Y0, (AX)
-	VMOVDQU  32(BX), Y0
-	VROUNDPD $0x09, Y0, Y0
-	VMOVDQU  Y0, 32(AX)
-	ADDQ     DX, BX
-	ADDQ     $0x00000040, AX
-	SUBQ     $0x00000008, CX
-	JA       turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VMOVDQU    (BX), Y0
+	VROUNDPD   $0x09, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(BX), Y0
+	VROUNDPD   $0x09, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000008, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyCeilFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX
-TEXT ·applyCeilFloat32AVX2(SB), NOSPLIT, $0-41
+// func applyCeilFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, MMX+
+TEXT ·applyCeilFloat32AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
-	VMOVDQU  (BX), Y0
-	VROUNDPS $0x0a, Y0, Y0
-	VMOVDQU  Y0, (AX)
-	VMOVDQU  32(BX), Y0
-	VROUNDPS $0x0a, Y0, Y0
-	VMOVDQU  Y0, 32(AX)
-	ADDQ     DX, BX
-	ADDQ     $0x00000040, AX
-	SUBQ     $0x00000010, CX
-	JA       turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VMOVDQU    (BX), Y0
+	VROUNDPS   $0x0a, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(BX), Y0
+	VROUNDPS   $0x0a, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyCeilFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX
-TEXT ·applyCeilFloat64AVX2(SB), NOSPLIT, $0-41
+// func applyCeilFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, MMX+
+TEXT ·applyCeilFloat64AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
-	VMOVDQU  (BX), Y0
-	VROUNDPD $0x0a, Y0, Y0
-	VMOVDQU  Y0, (AX)
-	VMOVDQU  32(BX), Y0
-	VROUNDPD $0x0a, Y0, Y0
-	VMOVDQU  Y0, 32(AX)
-	ADDQ     DX, BX
-	ADDQ     $0x00000040, AX
-	SUBQ     $0x00000008, CX
-	JA       turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VMOVDQU    (BX), Y0
+	VROUNDPD   $0x0a, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(BX), Y0
+	VROUNDPD   $0x0a, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000008, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyBitwiseNotInt8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyBitwiseNotInt8AVX2(SB), NOSPLIT, $0-41
+// func applyBitwiseNotInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyBitwiseNotInt8AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         DX, DX
 	ANDQ         $0x00000020, DX
 	MOVQ         x+8(FP), BX
-	MOVQ         $-1, SI
-	VMOVQ        SI, X0
+	MOVQ         ahead+32(FP), SI
+	MOVQ         $-1, DI
+	VMOVQ        DI, X0
 	VPBROADCASTB X0, Y0
 
 turn:
-	VMOVDQU (BX), Y1
-	VPXOR   Y1, Y0, Y1
-	VMOVDQU Y1, (AX)
-	ADDQ    DX, BX
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x00000020, CX
-	JA      turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000020, SI
+	VMOVDQU    (BX), Y1
+	VPXOR      Y1, Y0, Y1
+	VMOVDQU    Y1, (AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyBitwiseNotInt16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyBitwiseNotInt16AVX2(SB), NOSPLIT, $0-41
+// func applyBitwiseNotInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyBitwiseNotInt16AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         DX, DX
 	ANDQ         $0x00000040, DX
 	MOVQ         x+8(FP), BX
-	MOVQ         $-1, SI
-	VMOVQ        SI, X0
+	MOVQ         ahead+32(FP), SI
+	MOVQ         $-1, DI
+	VMOVQ        DI, X0
 	VPBROADCASTW X0, Y0
 
 turn:
-	VMOVDQU (BX), Y1
-	VPXOR   Y1, Y0, Y1
-	VMOVDQU Y1, (AX)
-	VMOVDQU 32(BX), Y1
-	VPXOR   Y1, Y0, Y1
-	VMOVDQU Y1, 32(AX)
-	ADDQ    DX, BX
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000020, CX
-	JA      turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VMOVDQU    (BX), Y1
+	VPXOR      Y1, Y0, Y1
+	VMOVDQU    Y1, (AX)
+	VMOVDQU    32(BX), Y1
+	VPXOR      Y1, Y0, Y1
+	VMOVDQU    Y1, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyBitwiseNotInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyBitwiseNotInt32AVX2(SB), NOSPLIT, $0-41
+// func applyBitwiseNotInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyBitwiseNotInt32AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         DX, DX
 	ANDQ         $0x00000040, DX
 	MOVQ         x+8(FP), BX
-	MOVQ         $-1, SI
-	VMOVQ        SI, X0
+	MOVQ         ahead+32(FP), SI
+	MOVQ         $-1, DI
+	VMOVQ        DI, X0
 	VPBROADCASTD X0, Y0
 
 turn:
-	VMOVDQU (BX), Y1
-	VPXOR   Y1, Y0, Y1
-	VMOVDQU Y1, (AX)
-	VMOVDQU 32(BX), Y1
-	VPXOR   Y1, Y0, Y1
-	VMOVDQU Y1, 32(AX)
-	ADDQ    DX, BX
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000010, CX
-	JA      turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VMOVDQU    (BX), Y1
+	VPXOR      Y1, Y0, Y1
+	VMOVDQU    Y1, (AX)
+	VMOVDQU    32(BX), Y1
+	VPXOR      Y1, Y0, Y1
+	VMOVDQU    Y1, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyBitwiseNotInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyBitwiseNotInt64AVX2(SB), NOSPLIT, $0-41
+// func applyBitwiseNotInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyBitwiseNotInt64AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         DX, DX
 	ANDQ         $0x00000040, DX
 	MOVQ         x+8(FP), BX
-	MOVQ         $-1, SI
-	VMOVQ        SI, X0
+	MOVQ         ahead+32(FP), SI
+	MOVQ         $-1, DI
+	VMOVQ        DI, X0
 	VPBROADCASTQ X0, Y0
 
 turn:
-	VMOVDQU (BX), Y1
-	VPXOR   Y1, Y0, Y1
-	VMOVDQU Y1, (AX)
-	VMOVDQU 32(BX), Y1
-	VPXOR   Y1, Y0, Y1
-	VMOVDQU Y1, 32(AX)
-	ADDQ    DX, BX
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000008, CX
-	JA      turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VMOVDQU    (BX), Y1
+	VPXOR      Y1, Y0, Y1
+	VMOVDQU    Y1, (AX)
+	VMOVDQU    32(BX), Y1
+	VPXOR      Y1, Y0, Y1
+	VMOVDQU    Y1, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000008, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyBitwiseNotBoolAVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyBitwiseNotBoolAVX2(SB), NOSPLIT, $0-41
+// func applyBitwiseNotBoolAVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyBitwiseNotBoolAVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         DX, DX
 	ANDQ         $0x00000020, DX
 	MOVQ         x+8(FP), BX
-	MOVQ         $+1, SI
-	VMOVQ        SI, X0
+	MOVQ         ahead+32(FP), SI
+	MOVQ         $+1, DI
+	VMOVQ        DI, X0
 	VPBROADCASTB X0, Y0
 
 turn:
-	VMOVDQU (BX), Y1
-	VPXOR   Y1, Y0, Y1
-	VMOVDQU Y1, (AX)
-	ADDQ    DX, BX
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x00000020, CX
-	JA      turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000020, SI
+	VMOVDQU    (BX), Y1
+	VPXOR      Y1, Y0, Y1
+	VMOVDQU    Y1, (AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyAddInt8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyAddInt8AVX2(SB), NOSPLIT, $0-41
+// func applyAddInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyAddInt8AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -1386,26 +1467,29 @@ TEXT ·applyAddInt8AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000020, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VPADDB  Y1, Y0, Y0
-	VMOVDQU Y0, (AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x00000020, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000020, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPADDB     Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyAddInt16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyAddInt16AVX2(SB), NOSPLIT, $0-41
+// func applyAddInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyAddInt16AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -1416,30 +1500,33 @@ TEXT ·applyAddInt16AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VPADDW  Y1, Y0, Y0
-	VMOVDQU Y0, (AX)
-	VMOVDQU 32(SI), Y0
-	VMOVDQU 32(DI), Y1
-	VPADDW  Y1, Y0, Y0
-	VMOVDQU Y0, 32(AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000020, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPADDW     Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VPADDW     Y1, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyAddInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyAddInt32AVX2(SB), NOSPLIT, $0-41
+// func applyAddInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyAddInt32AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -1450,30 +1537,33 @@ TEXT ·applyAddInt32AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VPADDD  Y1, Y0, Y0
-	VMOVDQU Y0, (AX)
-	VMOVDQU 32(SI), Y0
-	VMOVDQU 32(DI), Y1
-	VPADDD  Y1, Y0, Y0
-	VMOVDQU Y0, 32(AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000010, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPADDD     Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VPADDD     Y1, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyAddInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyAddInt64AVX2(SB), NOSPLIT, $0-41
+// func applyAddInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyAddInt64AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -1484,30 +1574,33 @@ TEXT ·applyAddInt64AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VPADDQ  Y1, Y0, Y0
-	VMOVDQU Y0, (AX)
-	VMOVDQU 32(SI), Y0
-	VMOVDQU 32(DI), Y1
-	VPADDQ  Y1, Y0, Y0
-	VMOVDQU Y0, 32(AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000008, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPADDQ     Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VPADDQ     Y1, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000008, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyAddFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX
-TEXT ·applyAddFloat32AVX2(SB), NOSPLIT, $0-41
+// func applyAddFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, MMX+
+TEXT ·applyAddFloat32AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -1518,30 +1611,33 @@ TEXT ·applyAddFloat32AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VADDPS  Y1, Y0, Y0
-	VMOVDQU Y0, (AX)
-	VMOVDQU 32(SI), Y0
-	VMOVDQU 32(DI), Y1
-	VADDPS  Y1, Y0, Y0
-	VMOVDQU Y0, 32(AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000010, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VADDPS     Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VADDPS     Y1, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyAddFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX
-TEXT ·applyAddFloat64AVX2(SB), NOSPLIT, $0-41
+// func applyAddFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, MMX+
+TEXT ·applyAddFloat64AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -1552,30 +1648,33 @@ TEXT ·applyAddFloat64AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VADDPD  Y1, Y0, Y0
-	VMOVDQU Y0, (AX)
-	VMOVDQU 32(SI), Y0
-	VMOVDQU 32(DI), Y1
-	VADDPD  Y1, Y0, Y0
-	VMOVDQU Y0, 32(AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000008, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VADDPD     Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VADDPD     Y1, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000008, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applySubtractInt8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applySubtractInt8AVX2(SB), NOSPLIT, $0-41
+// func applySubtractInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applySubtractInt8AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -1586,26 +1685,29 @@ TEXT ·applySubtractInt8AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000020, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VPSUBB  Y1, Y0, Y0
-	VMOVDQU Y0, (AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x00000020, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000020, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPSUBB     Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applySubtractInt16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applySubtractInt16AVX2(SB), NOSPLIT, $0-41
+// func applySubtractInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applySubtractInt16AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -1616,30 +1718,33 @@ TEXT ·applySubtractInt16AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VPSUBW  Y1, Y0, Y0
-	VMOVDQU Y0, (AX)
-	VMOVDQU 32(SI), Y0
-	VMOVDQU 32(DI), Y1
-	VPSUBW  Y1, Y0, Y0
-	VMOVDQU Y0, 32(AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000020, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPSUBW     Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VPSUBW     Y1, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applySubtractInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applySubtractInt32AVX2(SB), NOSPLIT, $0-41
+// func applySubtractInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applySubtractInt32AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -1650,30 +1755,33 @@ TEXT ·applySubtractInt32AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VPSUBD  Y1, Y0, Y0
-	VMOVDQU Y0, (AX)
-	VMOVDQU 32(SI), Y0
-	VMOVDQU 32(DI), Y1
-	VPSUBD  Y1, Y0, Y0
-	VMOVDQU Y0, 32(AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000010, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPSUBD     Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VPSUBD     Y1, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applySubtractInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applySubtractInt64AVX2(SB), NOSPLIT, $0-41
+// func applySubtractInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applySubtractInt64AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -1684,30 +1792,33 @@ TEXT ·applySubtractInt64AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VPSUBQ  Y1, Y0, Y0
-	VMOVDQU Y0, (AX)
-	VMOVDQU 32(SI), Y0
-	VMOVDQU 32(DI), Y1
-	VPSUBQ  Y1, Y0, Y0
-	VMOVDQU Y0, 32(AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000008, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPSUBQ     Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VPSUBQ     Y1, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000008, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applySubtractFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX
-TEXT ·applySubtractFloat32AVX2(SB), NOSPLIT, $0-41
+// func applySubtractFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, MMX+
+TEXT ·applySubtractFloat32AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -1718,30 +1829,33 @@ TEXT ·applySubtractFloat32AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VSUBPS  Y1, Y0, Y0
-	VMOVDQU Y0, (AX)
-	VMOVDQU 32(SI), Y0
-	VMOVDQU 32(DI), Y1
-	VSUBPS  Y1, Y0, Y0
-	VMOVDQU Y0, 32(AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000010, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VSUBPS     Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VSUBPS     Y1, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applySubtractFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX
-TEXT ·applySubtractFloat64AVX2(SB), NOSPLIT, $0-41
+// func applySubtractFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, MMX+
+TEXT ·applySubtractFloat64AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -1752,30 +1866,33 @@ TEXT ·applySubtractFloat64AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VSUBPD  Y1, Y0, Y0
-	VMOVDQU Y0, (AX)
-	VMOVDQU 32(SI), Y0
-	VMOVDQU 32(DI), Y1
-	VSUBPD  Y1, Y0, Y0
-	VMOVDQU Y0, 32(AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000008, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VSUBPD     Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VSUBPD     Y1, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000008, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyMultiplyInt16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyMultiplyInt16AVX2(SB), NOSPLIT, $0-41
+// func applyMultiplyInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyMultiplyInt16AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -1786,30 +1903,33 @@ TEXT ·applyMultiplyInt16AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VPMULLW Y1, Y0, Y0
-	VMOVDQU Y0, (AX)
-	VMOVDQU 32(SI), Y0
-	VMOVDQU 32(DI), Y1
-	VPMULLW Y1, Y0, Y0
-	VMOVDQU Y0, 32(AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000020, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPMULLW    Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VPMULLW    Y1, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyMultiplyInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyMultiplyInt32AVX2(SB), NOSPLIT, $0-41
+// func applyMultiplyInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyMultiplyInt32AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -1820,30 +1940,33 @@ TEXT ·applyMultiplyInt32AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VPMULLD Y1, Y0, Y0
-	VMOVDQU Y0, (AX)
-	VMOVDQU 32(SI), Y0
-	VMOVDQU 32(DI), Y1
-	VPMULLD Y1, Y0, Y0
-	VMOVDQU Y0, 32(AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000010, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPMULLD    Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VPMULLD    Y1, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyMultiplyInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyMultiplyInt64AVX2(SB), NOSPLIT, $0-41
+// func applyMultiplyInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyMultiplyInt64AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -1854,44 +1977,47 @@ TEXT ·applyMultiplyInt64AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU  (SI), Y0
-	VMOVDQU  (DI), Y1
-	VPSRLQ   $0x20, Y0, Y2
-	VPMULUDQ Y2, Y1, Y2
-	VPSRLQ   $0x20, Y1, Y3
-	VPMULUDQ Y0, Y3, Y3
-	VPADDQ   Y2, Y3, Y2
-	VPSLLQ   $0x20, Y2, Y2
-	VPMULUDQ Y0, Y1, Y0
-	VPADDQ   Y2, Y0, Y0
-	VMOVDQU  Y0, (AX)
-	VMOVDQU  32(SI), Y0
-	VMOVDQU  32(DI), Y1
-	VPSRLQ   $0x20, Y0, Y2
-	VPMULUDQ Y2, Y1, Y2
-	VPSRLQ   $0x20, Y1, Y3
-	VPMULUDQ Y0, Y3, Y3
-	VPADDQ   Y2, Y3, Y2
-	VPSLLQ   $0x20, Y2, Y2
-	VPMULUDQ Y0, Y1, Y0
-	VPADDQ   Y2, Y0, Y0
-	VMOVDQU  Y0, 32(AX)
-	ADDQ     BX, SI
-	ADDQ     DX, DI
-	ADDQ     $0x00000040, AX
-	SUBQ     $0x00000008, CX
-	JA       turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPSRLQ     $0x20, Y0, Y2
+	VPMULUDQ   Y2, Y1, Y2
+	VPSRLQ     $0x20, Y1, Y3
+	VPMULUDQ   Y0, Y3, Y3
+	VPADDQ     Y2, Y3, Y2
+	VPSLLQ     $0x20, Y2, Y2
+	VPMULUDQ   Y0, Y1, Y0
+	VPADDQ     Y2, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VPSRLQ     $0x20, Y0, Y2
+	VPMULUDQ   Y2, Y1, Y2
+	VPSRLQ     $0x20, Y1, Y3
+	VPMULUDQ   Y0, Y3, Y3
+	VPADDQ     Y2, Y3, Y2
+	VPSLLQ     $0x20, Y2, Y2
+	VPMULUDQ   Y0, Y1, Y0
+	VPADDQ     Y2, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000008, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyMultiplyFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX
-TEXT ·applyMultiplyFloat32AVX2(SB), NOSPLIT, $0-41
+// func applyMultiplyFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, MMX+
+TEXT ·applyMultiplyFloat32AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -1902,30 +2028,33 @@ TEXT ·applyMultiplyFloat32AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VMULPS  Y1, Y0, Y0
-	VMOVDQU Y0, (AX)
-	VMOVDQU 32(SI), Y0
-	VMOVDQU 32(DI), Y1
-	VMULPS  Y1, Y0, Y0
-	VMOVDQU Y0, 32(AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000010, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VMULPS     Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VMULPS     Y1, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyMultiplyFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX
-TEXT ·applyMultiplyFloat64AVX2(SB), NOSPLIT, $0-41
+// func applyMultiplyFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, MMX+
+TEXT ·applyMultiplyFloat64AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -1936,30 +2065,33 @@ TEXT ·applyMultiplyFloat64AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VMULPD  Y1, Y0, Y0
-	VMOVDQU Y0, (AX)
-	VMOVDQU 32(SI), Y0
-	VMOVDQU 32(DI), Y1
-	VMULPD  Y1, Y0, Y0
-	VMOVDQU Y0, 32(AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000008, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VMULPD     Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VMULPD     Y1, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000008, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyDivideFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX
-TEXT ·applyDivideFloat32AVX2(SB), NOSPLIT, $0-41
+// func applyDivideFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, MMX+
+TEXT ·applyDivideFloat32AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -1970,30 +2102,33 @@ TEXT ·applyDivideFloat32AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VDIVPS  Y1, Y0, Y0
-	VMOVDQU Y0, (AX)
-	VMOVDQU 32(SI), Y0
-	VMOVDQU 32(DI), Y1
-	VDIVPS  Y1, Y0, Y0
-	VMOVDQU Y0, 32(AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000010, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VDIVPS     Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VDIVPS     Y1, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyDivideFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX
-TEXT ·applyDivideFloat64AVX2(SB), NOSPLIT, $0-41
+// func applyDivideFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, MMX+
+TEXT ·applyDivideFloat64AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -2004,30 +2139,33 @@ TEXT ·applyDivideFloat64AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VDIVPD  Y1, Y0, Y0
-	VMOVDQU Y0, (AX)
-	VMOVDQU 32(SI), Y0
-	VMOVDQU 32(DI), Y1
-	VDIVPD  Y1, Y0, Y0
-	VMOVDQU Y0, 32(AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000008, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VDIVPD     Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VDIVPD     Y1, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000008, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyMinimumInt8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyMinimumInt8AVX2(SB), NOSPLIT, $0-41
+// func applyMinimumInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyMinimumInt8AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -2038,26 +2176,29 @@ TEXT ·applyMinimumInt8AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000020, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VPMINSB Y1, Y0, Y0
-	VMOVDQU Y0, (AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x00000020, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000020, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPMINSB    Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyMinimumInt16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyMinimumInt16AVX2(SB), NOSPLIT, $0-41
+// func applyMinimumInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyMinimumInt16AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -2068,30 +2209,33 @@ TEXT ·applyMinimumInt16AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VPMINSW Y1, Y0, Y0
-	VMOVDQU Y0, (AX)
-	VMOVDQU 32(SI), Y0
-	VMOVDQU 32(DI), Y1
-	VPMINSW Y1, Y0, Y0
-	VMOVDQU Y0, 32(AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000020, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPMINSW    Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VPMINSW    Y1, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyMinimumInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyMinimumInt32AVX2(SB), NOSPLIT, $0-41
+// func applyMinimumInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyMinimumInt32AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -2102,30 +2246,33 @@ TEXT ·applyMinimumInt32AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VPMINSD Y1, Y0, Y0
-	VMOVDQU Y0, (AX)
-	VMOVDQU 32(SI), Y0
-	VMOVDQU 32(DI), Y1
-	VPMINSD Y1, Y0, Y0
-	VMOVDQU Y0, 32(AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000010, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPMINSD    Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VPMINSD    Y1, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyMinimumInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyMinimumInt64AVX2(SB), NOSPLIT, $0-41
+// func applyMinimumInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyMinimumInt64AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -2136,32 +2283,35 @@ TEXT ·applyMinimumInt64AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU   (SI), Y0
-	VMOVDQU   (DI), Y1
-	VPCMPGTQ  Y0, Y1, Y2
-	VBLENDVPD Y2, Y0, Y1, Y0
-	VMOVDQU   Y0, (AX)
-	VMOVDQU   32(SI), Y0
-	VMOVDQU   32(DI), Y1
-	VPCMPGTQ  Y0, Y1, Y2
-	VBLENDVPD Y2, Y0, Y1, Y0
-	VMOVDQU   Y0, 32(AX)
-	ADDQ      BX, SI
-	ADDQ      DX, DI
-	ADDQ      $0x00000040, AX
-	SUBQ      $0x00000008, CX
-	JA        turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPCMPGTQ   Y0, Y1, Y2
+	VBLENDVPD  Y2, Y0, Y1, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VPCMPGTQ   Y0, Y1, Y2
+	VBLENDVPD  Y2, Y0, Y1, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000008, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyMinimumUint8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyMinimumUint8AVX2(SB), NOSPLIT, $0-41
+// func applyMinimumUint8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyMinimumUint8AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -2172,26 +2322,29 @@ TEXT ·applyMinimumUint8AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000020, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VPMINUB Y1, Y0, Y0
-	VMOVDQU Y0, (AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x00000020, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000020, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPMINUB    Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyMinimumUint16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyMinimumUint16AVX2(SB), NOSPLIT, $0-41
+// func applyMinimumUint16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyMinimumUint16AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -2202,30 +2355,33 @@ TEXT ·applyMinimumUint16AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VPMINUW Y1, Y0, Y0
-	VMOVDQU Y0, (AX)
-	VMOVDQU 32(SI), Y0
-	VMOVDQU 32(DI), Y1
-	VPMINUW Y1, Y0, Y0
-	VMOVDQU Y0, 32(AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000020, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPMINUW    Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VPMINUW    Y1, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyMinimumUint32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyMinimumUint32AVX2(SB), NOSPLIT, $0-41
+// func applyMinimumUint32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyMinimumUint32AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -2236,30 +2392,33 @@ TEXT ·applyMinimumUint32AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VPMINUD Y1, Y0, Y0
-	VMOVDQU Y0, (AX)
-	VMOVDQU 32(SI), Y0
-	VMOVDQU 32(DI), Y1
-	VPMINUD Y1, Y0, Y0
-	VMOVDQU Y0, 32(AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000010, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPMINUD    Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VPMINUD    Y1, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyMinimumUint64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyMinimumUint64AVX2(SB), NOSPLIT, $0-41
+// func applyMinimumUint64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyMinimumUint64AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         BX, BX
@@ -2270,39 +2429,42 @@ TEXT ·applyMinimumUint64AVX2(SB), NOSPLIT, $0-41
 	SBBQ         DX, DX
 	ANDQ         $0x00000040, DX
 	MOVQ         y+16(FP), DI
-	MOVQ         $-9223372036854775808, R8
-	VMOVQ        R8, X0
+	MOVQ         ahead+32(FP), R8
+	MOVQ         $-9223372036854775808, R9
+	VMOVQ        R9, X0
 	VPBROADCASTQ X0, Y0
 
 turn:
-	VMOVDQU   (SI), Y1
-	VMOVDQU   (DI), Y2
-	VPXOR     Y1, Y0, Y3
-	VPXOR     Y2, Y0, Y4
-	VPCMPGTQ  Y3, Y4, Y3
-	VBLENDVPD Y3, Y1, Y2, Y1
-	VMOVDQU   Y1, (AX)
-	VMOVDQU   32(SI), Y1
-	VMOVDQU   32(DI), Y2
-	VPXOR     Y1, Y0, Y3
-	VPXOR     Y2, Y0, Y4
-	VPCMPGTQ  Y3, Y4, Y3
-	VBLENDVPD Y3, Y1, Y2, Y1
-	VMOVDQU   Y1, 32(AX)
-	ADDQ      BX, SI
-	ADDQ      DX, DI
-	ADDQ      $0x00000040, AX
-	SUBQ      $0x00000008, CX
-	JA        turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y1
+	VMOVDQU    (DI), Y2
+	VPXOR      Y1, Y0, Y3
+	VPXOR      Y2, Y0, Y4
+	VPCMPGTQ   Y3, Y4, Y3
+	VBLENDVPD  Y3, Y1, Y2, Y1
+	VMOVDQU    Y1, (AX)
+	VMOVDQU    32(SI), Y1
+	VMOVDQU    32(DI), Y2
+	VPXOR      Y1, Y0, Y3
+	VPXOR      Y2, Y0, Y4
+	VPCMPGTQ   Y3, Y4, Y3
+	VBLENDVPD  Y3, Y1, Y2, Y1
+	VMOVDQU    Y1, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000008, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyMinimumFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyMinimumFloat32AVX2(SB), NOSPLIT, $0-41
+// func applyMinimumFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyMinimumFloat32AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -2313,36 +2475,39 @@ TEXT ·applyMinimumFloat32AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU   (SI), Y0
-	VMOVDQU   (DI), Y1
-	VCMPPS    $0x06, Y1, Y0, Y2
-	VCMPPS    $0x07, Y0, Y0, Y3
-	VPAND     Y2, Y3, Y2
-	VBLENDVPS Y2, Y1, Y0, Y0
-	VMOVDQU   Y0, (AX)
-	VMOVDQU   32(SI), Y0
-	VMOVDQU   32(DI), Y1
-	VCMPPS    $0x06, Y1, Y0, Y2
-	VCMPPS    $0x07, Y0, Y0, Y3
-	VPAND     Y2, Y3, Y2
-	VBLENDVPS Y2, Y1, Y0, Y0
-	VMOVDQU   Y0, 32(AX)
-	ADDQ      BX, SI
-	ADDQ      DX, DI
-	ADDQ      $0x00000040, AX
-	SUBQ      $0x00000010, CX
-	JA        turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VCMPPS     $0x06, Y1, Y0, Y2
+	VCMPPS     $0x07, Y0, Y0, Y3
+	VPAND      Y2, Y3, Y2
+	VBLENDVPS  Y2, Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VCMPPS     $0x06, Y1, Y0, Y2
+	VCMPPS     $0x07, Y0, Y0, Y3
+	VPAND      Y2, Y3, Y2
+	VBLENDVPS  Y2, Y1, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyMinimumFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyMinimumFloat64AVX2(SB), NOSPLIT, $0-41
+// func applyMinimumFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyMinimumFloat64AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -2353,36 +2518,39 @@ TEXT ·applyMinimumFloat64AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU   (SI), Y0
-	VMOVDQU   (DI), Y1
-	VCMPPD    $0x06, Y1, Y0, Y2
-	VCMPPD    $0x07, Y0, Y0, Y3
-	VPAND     Y2, Y3, Y2
-	VBLENDVPD Y2, Y1, Y0, Y0
-	VMOVDQU   Y0, (AX)
-	VMOVDQU   32(SI), Y0
-	VMOVDQU   32(DI), Y1
-	VCMPPD    $0x06, Y1, Y0, Y2
-	VCMPPD    $0x07, Y0, Y0, Y3
-	VPAND     Y2, Y3, Y2
-	VBLENDVPD Y2, Y1, Y0, Y0
-	VMOVDQU   Y0, 32(AX)
-	ADDQ      BX, SI
-	ADDQ      DX, DI
-	ADDQ      $0x00000040, AX
-	SUBQ      $0x00000008, CX
-	JA        turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VCMPPD     $0x06, Y1, Y0, Y2
+	VCMPPD     $0x07, Y0, Y0, Y3
+	VPAND      Y2, Y3, Y2
+	VBLENDVPD  Y2, Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VCMPPD     $0x06, Y1, Y0, Y2
+	VCMPPD     $0x07, Y0, Y0, Y3
+	VPAND      Y2, Y3, Y2
+	VBLENDVPD  Y2, Y1, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000008, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyMinimumBoolAVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyMinimumBoolAVX2(SB), NOSPLIT, $0-41
+// func applyMinimumBoolAVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyMinimumBoolAVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -2393,26 +2561,29 @@ TEXT ·applyMinimumBoolAVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000020, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VPMINUB Y1, Y0, Y0
-	VMOVDQU Y0, (AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x00000020, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000020, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPMINUB    Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyMaximumInt8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyMaximumInt8AVX2(SB), NOSPLIT, $0-41
+// func applyMaximumInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyMaximumInt8AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -2423,26 +2594,29 @@ TEXT ·applyMaximumInt8AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000020, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VPMAXSB Y1, Y0, Y0
-	VMOVDQU Y0, (AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x00000020, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000020, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPMAXSB    Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyMaximumInt16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyMaximumInt16AVX2(SB), NOSPLIT, $0-41
+// func applyMaximumInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyMaximumInt16AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -2453,30 +2627,33 @@ TEXT ·applyMaximumInt16AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VPMAXSW Y1, Y0, Y0
-	VMOVDQU Y0, (AX)
-	VMOVDQU 32(SI), Y0
-	VMOVDQU 32(DI), Y1
-	VPMAXSW Y1, Y0, Y0
-	VMOVDQU Y0, 32(AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000020, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPMAXSW    Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VPMAXSW    Y1, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyMaximumInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyMaximumInt32AVX2(SB), NOSPLIT, $0-41
+// func applyMaximumInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyMaximumInt32AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -2487,30 +2664,33 @@ TEXT ·applyMaximumInt32AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VPMAXSD Y1, Y0, Y0
-	VMOVDQU Y0, (AX)
-	VMOVDQU 32(SI), Y0
-	VMOVDQU 32(DI), Y1
-	VPMAXSD Y1, Y0, Y0
-	VMOVDQU Y0, 32(AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000010, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPMAXSD    Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VPMAXSD    Y1, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyMaximumInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyMaximumInt64AVX2(SB), NOSPLIT, $0-41
+// func applyMaximumInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyMaximumInt64AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -2521,32 +2701,35 @@ TEXT ·applyMaximumInt64AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU   (SI), Y0
-	VMOVDQU   (DI), Y1
-	VPCMPGTQ  Y0, Y1, Y2
-	VBLENDVPD Y2, Y1, Y0, Y0
-	VMOVDQU   Y0, (AX)
-	VMOVDQU   32(SI), Y0
-	VMOVDQU   32(DI), Y1
-	VPCMPGTQ  Y0, Y1, Y2
-	VBLENDVPD Y2, Y1, Y0, Y0
-	VMOVDQU   Y0, 32(AX)
-	ADDQ      BX, SI
-	ADDQ      DX, DI
-	ADDQ      $0x00000040, AX
-	SUBQ      $0x00000008, CX
-	JA        turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPCMPGTQ   Y0, Y1, Y2
+	VBLENDVPD  Y2, Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VPCMPGTQ   Y0, Y1, Y2
+	VBLENDVPD  Y2, Y1, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000008, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyMaximumUint8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyMaximumUint8AVX2(SB), NOSPLIT, $0-41
+// func applyMaximumUint8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyMaximumUint8AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -2557,26 +2740,29 @@ TEXT ·applyMaximumUint8AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000020, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VPMAXUB Y1, Y0, Y0
-	VMOVDQU Y0, (AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x00000020, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000020, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPMAXUB    Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyMaximumUint16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyMaximumUint16AVX2(SB), NOSPLIT, $0-41
+// func applyMaximumUint16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyMaximumUint16AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -2587,30 +2773,33 @@ TEXT ·applyMaximumUint16AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VPMAXUW Y1, Y0, Y0
-	VMOVDQU Y0, (AX)
-	VMOVDQU 32(SI), Y0
-	VMOVDQU 32(DI), Y1
-	VPMAXUW Y1, Y0, Y0
-	VMOVDQU Y0, 32(AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000020, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPMAXUW    Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VPMAXUW    Y1, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyMaximumUint32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyMaximumUint32AVX2(SB), NOSPLIT, $0-41
+// func applyMaximumUint32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyMaximumUint32AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -2621,30 +2810,33 @@ TEXT ·applyMaximumUint32AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VPMAXUD Y1, Y0, Y0
-	VMOVDQU Y0, (AX)
-	VMOVDQU 32(SI), Y0
-	VMOVDQU 32(DI), Y1
-	VPMAXUD Y1, Y0, Y0
-	VMOVDQU Y0, 32(AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000010, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPMAXUD    Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VPMAXUD    Y1, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyMaximumUint64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyMaximumUint64AVX2(SB), NOSPLIT, $0-41
+// func applyMaximumUint64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyMaximumUint64AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         BX, BX
@@ -2655,39 +2847,42 @@ TEXT ·applyMaximumUint64AVX2(SB), NOSPLIT, $0-41
 	SBBQ         DX, DX
 	ANDQ         $0x00000040, DX
 	MOVQ         y+16(FP), DI
-	MOVQ         $-9223372036854775808, R8
-	VMOVQ        R8, X0
+	MOVQ         ahead+32(FP), R8
+	MOVQ         $-9223372036854775808, R9
+	VMOVQ        R9, X0
 	VPBROADCASTQ X0, Y0
 
 turn:
-	VMOVDQU   (SI), Y1
-	VMOVDQU   (DI), Y2
-	VPXOR     Y1, Y0, Y3
-	VPXOR     Y2, Y0, Y4
-	VPCMPGTQ  Y3, Y4, Y3
-	VBLENDVPD Y3, Y2, Y1, Y1
-	VMOVDQU   Y1, (AX)
-	VMOVDQU   32(SI), Y1
-	VMOVDQU   32(DI), Y2
-	VPXOR     Y1, Y0, Y3
-	VPXOR     Y2, Y0, Y4
-	VPCMPGTQ  Y3, Y4, Y3
-	VBLENDVPD Y3, Y2, Y1, Y1
-	VMOVDQU   Y1, 32(AX)
-	ADDQ      BX, SI
-	ADDQ      DX, DI
-	ADDQ      $0x00000040, AX
-	SUBQ      $0x00000008, CX
-	JA        turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y1
+	VMOVDQU    (DI), Y2
+	VPXOR      Y1, Y0, Y3
+	VPXOR      Y2, Y0, Y4
+	VPCMPGTQ   Y3, Y4, Y3
+	VBLENDVPD  Y3, Y2, Y1, Y1
+	VMOVDQU    Y1, (AX)
+	VMOVDQU    32(SI), Y1
+	VMOVDQU    32(DI), Y2
+	VPXOR      Y1, Y0, Y3
+	VPXOR      Y2, Y0, Y4
+	VPCMPGTQ   Y3, Y4, Y3
+	VBLENDVPD  Y3, Y2, Y1, Y1
+	VMOVDQU    Y1, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000008, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyMaximumFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyMaximumFloat32AVX2(SB), NOSPLIT, $0-41
+// func applyMaximumFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyMaximumFloat32AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -2698,36 +2893,39 @@ TEXT ·applyMaximumFloat32AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU   (SI), Y0
-	VMOVDQU   (DI), Y1
-	VCMPPS    $0x06, Y0, Y1, Y2
-	VCMPPS    $0x07, Y0, Y0, Y3
-	VPAND     Y2, Y3, Y2
-	VBLENDVPS Y2, Y1, Y0, Y0
-	VMOVDQU   Y0, (AX)
-	VMOVDQU   32(SI), Y0
-	VMOVDQU   32(DI), Y1
-	VCMPPS    $0x06, Y0, Y1, Y2
-	VCMPPS    $0x07, Y0, Y0, Y3
-	VPAND     Y2, Y3, Y2
-	VBLENDVPS Y2, Y1, Y0, Y0
-	VMOVDQU   Y0, 32(AX)
-	ADDQ      BX, SI
-	ADDQ      DX, DI
-	ADDQ      $0x00000040, AX
-	SUBQ      $0x00000010, CX
-	JA        turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VCMPPS     $0x06, Y0, Y1, Y2
+	VCMPPS     $0x07, Y0, Y0, Y3
+	VPAND      Y2, Y3, Y2
+	VBLENDVPS  Y2, Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VCMPPS     $0x06, Y0, Y1, Y2
+	VCMPPS     $0x07, Y0, Y0, Y3
+	VPAND      Y2, Y3, Y2
+	VBLENDVPS  Y2, Y1, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyMaximumFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyMaximumFloat64AVX2(SB), NOSPLIT, $0-41
+// func applyMaximumFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyMaximumFloat64AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -2738,36 +2936,39 @@ TEXT ·applyMaximumFloat64AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU   (SI), Y0
-	VMOVDQU   (DI), Y1
-	VCMPPD    $0x06, Y0, Y1, Y2
-	VCMPPD    $0x07, Y0, Y0, Y3
-	VPAND     Y2, Y3, Y2
-	VBLENDVPD Y2, Y1, Y0, Y0
-	VMOVDQU   Y0, (AX)
-	VMOVDQU   32(SI), Y0
-	VMOVDQU   32(DI), Y1
-	VCMPPD    $0x06, Y0, Y1, Y2
-	VCMPPD    $0x07, Y0, Y0, Y3
-	VPAND     Y2, Y3, Y2
-	VBLENDVPD Y2, Y1, Y0, Y0
-	VMOVDQU   Y0, 32(AX)
-	ADDQ      BX, SI
-	ADDQ      DX, DI
-	ADDQ      $0x00000040, AX
-	SUBQ      $0x00000008, CX
-	JA        turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VCMPPD     $0x06, Y0, Y1, Y2
+	VCMPPD     $0x07, Y0, Y0, Y3
+	VPAND      Y2, Y3, Y2
+	VBLENDVPD  Y2, Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VCMPPD     $0x06, Y0, Y1, Y2
+	VCMPPD     $0x07, Y0, Y0, Y3
+	VPAND      Y2, Y3, Y2
+	VBLENDVPD  Y2, Y1, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000008, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyMaximumBoolAVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyMaximumBoolAVX2(SB), NOSPLIT, $0-41
+// func applyMaximumBoolAVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyMaximumBoolAVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -2778,26 +2979,29 @@ TEXT ·applyMaximumBoolAVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000020, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VPMAXUB Y1, Y0, Y0
-	VMOVDQU Y0, (AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x00000020, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000020, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPMAXUB    Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyBitwiseAndInt8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyBitwiseAndInt8AVX2(SB), NOSPLIT, $0-41
+// func applyBitwiseAndInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyBitwiseAndInt8AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -2808,26 +3012,29 @@ TEXT ·applyBitwiseAndInt8AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000020, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VPAND   Y0, Y1, Y0
-	VMOVDQU Y0, (AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x00000020, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000020, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPAND      Y0, Y1, Y0
+	VMOVDQU    Y0, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyBitwiseAndInt16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyBitwiseAndInt16AVX2(SB), NOSPLIT, $0-41
+// func applyBitwiseAndInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyBitwiseAndInt16AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -2838,30 +3045,33 @@ TEXT ·applyBitwiseAndInt16AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VPAND   Y0, Y1, Y0
-	VMOVDQU Y0, (AX)
-	VMOVDQU 32(SI), Y0
-	VMOVDQU 32(DI), Y1
-	VPAND   Y0, Y1, Y0
-	VMOVDQU Y0, 32(AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000020, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPAND      Y0, Y1, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VPAND      Y0, Y1, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyBitwiseAndInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyBitwiseAndInt32AVX2(SB), NOSPLIT, $0-41
+// func applyBitwiseAndInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyBitwiseAndInt32AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -2872,30 +3082,33 @@ TEXT ·applyBitwiseAndInt32AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VPAND   Y0, Y1, Y0
-	VMOVDQU Y0, (AX)
-	VMOVDQU 32(SI), Y0
-	VMOVDQU 32(DI), Y1
-	VPAND   Y0, Y1, Y0
-	VMOVDQU Y0, 32(AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000010, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPAND      Y0, Y1, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VPAND      Y0, Y1, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyBitwiseAndInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyBitwiseAndInt64AVX2(SB), NOSPLIT, $0-41
+// func applyBitwiseAndInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyBitwiseAndInt64AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -2906,30 +3119,33 @@ TEXT ·applyBitwiseAndInt64AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VPAND   Y0, Y1, Y0
-	VMOVDQU Y0, (AX)
-	VMOVDQU 32(SI), Y0
-	VMOVDQU 32(DI), Y1
-	VPAND   Y0, Y1, Y0
-	VMOVDQU Y0, 32(AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000008, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPAND      Y0, Y1, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VPAND      Y0, Y1, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000008, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyBitwiseOrInt8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyBitwiseOrInt8AVX2(SB), NOSPLIT, $0-41
+// func applyBitwiseOrInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyBitwiseOrInt8AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -2940,26 +3156,29 @@ TEXT ·applyBitwiseOrInt8AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000020, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VPOR    Y0, Y1, Y0
-	VMOVDQU Y0, (AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x00000020, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000020, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPOR       Y0, Y1, Y0
+	VMOVDQU    Y0, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyBitwiseOrInt16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyBitwiseOrInt16AVX2(SB), NOSPLIT, $0-41
+// func applyBitwiseOrInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyBitwiseOrInt16AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -2970,30 +3189,33 @@ TEXT ·applyBitwiseOrInt16AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VPOR    Y0, Y1, Y0
-	VMOVDQU Y0, (AX)
-	VMOVDQU 32(SI), Y0
-	VMOVDQU 32(DI), Y1
-	VPOR    Y0, Y1, Y0
-	VMOVDQU Y0, 32(AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000020, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPOR       Y0, Y1, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VPOR       Y0, Y1, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyBitwiseOrInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyBitwiseOrInt32AVX2(SB), NOSPLIT, $0-41
+// func applyBitwiseOrInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyBitwiseOrInt32AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -3004,30 +3226,33 @@ TEXT ·applyBitwiseOrInt32AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VPOR    Y0, Y1, Y0
-	VMOVDQU Y0, (AX)
-	VMOVDQU 32(SI), Y0
-	VMOVDQU 32(DI), Y1
-	VPOR    Y0, Y1, Y0
-	VMOVDQU Y0, 32(AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000010, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPOR       Y0, Y1, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VPOR       Y0, Y1, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyBitwiseOrInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyBitwiseOrInt64AVX2(SB), NOSPLIT, $0-41
+// func applyBitwiseOrInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyBitwiseOrInt64AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -3038,30 +3263,33 @@ TEXT ·applyBitwiseOrInt64AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VPOR    Y0, Y1, Y0
-	VMOVDQU Y0, (AX)
-	VMOVDQU 32(SI), Y0
-	VMOVDQU 32(DI), Y1
-	VPOR    Y0, Y1, Y0
-	VMOVDQU Y0, 32(AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000008, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPOR       Y0, Y1, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VPOR       Y0, Y1, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000008, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyBitwiseXorInt8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyBitwiseXorInt8AVX2(SB), NOSPLIT, $0-41
+// func applyBitwiseXorInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyBitwiseXorInt8AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -3072,26 +3300,29 @@ TEXT ·applyBitwiseXorInt8AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000020, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VPXOR   Y0, Y1, Y0
-	VMOVDQU Y0, (AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x00000020, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000020, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPXOR      Y0, Y1, Y0
+	VMOVDQU    Y0, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyBitwiseXorInt16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyBitwiseXorInt16AVX2(SB), NOSPLIT, $0-41
+// func applyBitwiseXorInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyBitwiseXorInt16AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -3102,30 +3333,33 @@ TEXT ·applyBitwiseXorInt16AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VPXOR   Y0, Y1, Y0
-	VMOVDQU Y0, (AX)
-	VMOVDQU 32(SI), Y0
-	VMOVDQU 32(DI), Y1
-	VPXOR   Y0, Y1, Y0
-	VMOVDQU Y0, 32(AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000020, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPXOR      Y0, Y1, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VPXOR      Y0, Y1, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyBitwiseXorInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyBitwiseXorInt32AVX2(SB), NOSPLIT, $0-41
+// func applyBitwiseXorInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyBitwiseXorInt32AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -3136,30 +3370,33 @@ TEXT ·applyBitwiseXorInt32AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VPXOR   Y0, Y1, Y0
-	VMOVDQU Y0, (AX)
-	VMOVDQU 32(SI), Y0
-	VMOVDQU 32(DI), Y1
-	VPXOR   Y0, Y1, Y0
-	VMOVDQU Y0, 32(AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000010, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPXOR      Y0, Y1, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VPXOR      Y0, Y1, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func applyBitwiseXorInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·applyBitwiseXorInt64AVX2(SB), NOSPLIT, $0-41
+// func applyBitwiseXorInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyBitwiseXorInt64AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -3170,30 +3407,33 @@ TEXT ·applyBitwiseXorInt64AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
 
 turn:
-	VMOVDQU (SI), Y0
-	VMOVDQU (DI), Y1
-	VPXOR   Y0, Y1, Y0
-	VMOVDQU Y0, (AX)
-	VMOVDQU 32(SI), Y0
-	VMOVDQU 32(DI), Y1
-	VPXOR   Y0, Y1, Y0
-	VMOVDQU Y0, 32(AX)
-	ADDQ    BX, SI
-	ADDQ    DX, DI
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000008, CX
-	JA      turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPXOR      Y0, Y1, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VPXOR      Y0, Y1, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000008, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func compareLessInt8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·compareLessInt8AVX2(SB), NOSPLIT, $0-41
+// func compareLessInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·compareLessInt8AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         BX, BX
@@ -3204,30 +3444,33 @@ TEXT ·compareLessInt8AVX2(SB), NOSPLIT, $0-41
 	SBBQ         DX, DX
 	ANDQ         $0x00000020, DX
 	MOVQ         y+16(FP), DI
-	MOVQ         $+1, R8
-	VMOVQ        R8, X0
+	MOVQ         ahead+32(FP), R8
+	MOVQ         $+1, R9
+	VMOVQ        R9, X0
 	VPBROADCASTB X0, Y0
 
 turn:
-	VMOVDQU  (SI), Y1
-	VMOVDQU  (DI), Y2
-	VPCMPGTB Y1, Y2, Y1
-	VPAND    Y0, Y1, Y1
-	VMOVDQU  Y1, (AX)
-	ADDQ     BX, SI
-	ADDQ     DX, DI
-	ADDQ     $0x00000020, AX
-	SUBQ     $0x00000020, CX
-	JA       turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000020, R8
+	VMOVDQU    (SI), Y1
+	VMOVDQU    (DI), Y2
+	VPCMPGTB   Y1, Y2, Y1
+	VPAND      Y0, Y1, Y1
+	VMOVDQU    Y1, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func compareLessInt16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·compareLessInt16AVX2(SB), NOSPLIT, $0-41
+// func compareLessInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·compareLessInt16AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         BX, BX
@@ -3238,35 +3481,38 @@ TEXT ·compareLessInt16AVX2(SB), NOSPLIT, $0-41
 	SBBQ         DX, DX
 	ANDQ         $0x00000040, DX
 	MOVQ         y+16(FP), DI
-	MOVQ         $+1, R8
-	VMOVQ        R8, X0
+	MOVQ         ahead+32(FP), R8
+	MOVQ         $+1, R9
+	VMOVQ        R9, X0
 	VPBROADCASTB X0, Y0
 
 turn:
-	VMOVDQU   (SI), Y1
-	VMOVDQU   (DI), Y2
-	VPCMPGTW  Y1, Y2, Y1
-	VMOVDQU   32(SI), Y2
-	VMOVDQU   32(DI), Y3
-	VPCMPGTW  Y2, Y3, Y2
-	VPACKSSWB Y2, Y1, Y1
-	VPERMQ    $0xd8, Y1, Y1
-	VPAND     Y0, Y1, Y1
-	VMOVDQU   Y1, (AX)
-	ADDQ      BX, SI
-	ADDQ      DX, DI
-	ADDQ      $0x00000020, AX
-	SUBQ      $0x00000020, CX
-	JA        turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y1
+	VMOVDQU    (DI), Y2
+	VPCMPGTW   Y1, Y2, Y1
+	VMOVDQU    32(SI), Y2
+	VMOVDQU    32(DI), Y3
+	VPCMPGTW   Y2, Y3, Y2
+	VPACKSSWB  Y2, Y1, Y1
+	VPERMQ     $0xd8, Y1, Y1
+	VPAND      Y0, Y1, Y1
+	VMOVDQU    Y1, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func compareLessInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·compareLessInt32AVX2(SB), NOSPLIT, $0-41
+// func compareLessInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·compareLessInt32AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         BX, BX
@@ -3277,35 +3523,39 @@ TEXT ·compareLessInt32AVX2(SB), NOSPLIT, $0-41
 	SBBQ         DX, DX
 	ANDQ         $0x00000080, DX
 	MOVQ         y+16(FP), DI
+	MOVQ         ahead+32(FP), R8
 	VMOVDQU      constant73<>+0(SB), Y0
-	MOVQ         $+1, R8
-	VMOVQ        R8, X1
+	MOVQ         $+1, R9
+	VMOVQ        R9, X1
 	VPBROADCASTB X1, Y1
 
 turn:
-	VMOVDQU   (SI), Y2
-	VMOVDQU   (DI), Y3
-	VPCMPGTD  Y2, Y3, Y2
-	VMOVDQU   32(SI), Y3
-	VMOVDQU   32(DI), Y4
-	VPCMPGTD  Y3, Y4, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VMOVDQU   64(SI), Y3
-	VMOVDQU   64(DI), Y4
-	VPCMPGTD  Y3, Y4, Y3
-	VMOVDQU   96(SI), Y4
-	VMOVDQU   96(DI), Y5
-	VPCMPGTD  Y4, Y5, Y4
-	VPACKSSDW Y4, Y3, Y3
-	VPACKSSWB Y3, Y2, Y2
-	VPERMD    Y2, Y0, Y2
-	VPAND     Y1, Y2, Y2
-	VMOVDQU   Y2, (AX)
-	ADDQ      BX, SI
-	ADDQ      DX, DI
-	ADDQ      $0x00000020, AX
-	SUBQ      $0x00000020, CX
-	JA        turn
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	ADDQ       $0x00000080, R8
+	VMOVDQU    (SI), Y2
+	VMOVDQU    (DI), Y3
+	VPCMPGTD   Y2, Y3, Y2
+	VMOVDQU    32(SI), Y3
+	VMOVDQU    32(DI), Y4
+	VPCMPGTD   Y3, Y4, Y3
+	VPACKSSDW  Y3, Y2, Y2
+	VMOVDQU    64(SI), Y3
+	VMOVDQU    64(DI), Y4
+	VPCMPGTD   Y3, Y4, Y3
+	VMOVDQU    96(SI), Y4
+	VMOVDQU    96(DI), Y5
+	VPCMPGTD   Y4, Y5, Y4
+	VPACKSSDW  Y4, Y3, Y3
+	VPACKSSWB  Y3, Y2, Y2
+	VPERMD     Y2, Y0, Y2
+	VPAND      Y1, Y2, Y2
+	VMOVDQU    Y2, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
@@ -3315,12 +3565,12 @@ DATA constant73<>+16(SB)/8, $0x0000000600000002
 DATA constant73<>+24(SB)/8, $0x0000000700000003
 GLOBL constant73<>(SB), RODATA|NOPTR, $32
 
-// func compareLessInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·compareLessInt64AVX2(SB), NOSPLIT, $0-41
+// func compareLessInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·compareLessInt64AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         BX, BX
@@ -3331,51 +3581,57 @@ TEXT ·compareLessInt64AVX2(SB), NOSPLIT, $0-41
 	SBBQ         DX, DX
 	ANDQ         $0x00000100, DX
 	MOVQ         y+16(FP), DI
-	MOVQ         $+1, R8
-	VMOVQ        R8, X0
+	MOVQ         ahead+32(FP), R8
+	MOVQ         $+1, R9
+	VMOVQ        R9, X0
 	VPBROADCASTB X0, Y0
 
 turn:
-	VMOVDQU   (SI), Y1
-	VMOVDQU   (DI), Y2
-	VPCMPGTQ  Y1, Y2, Y1
-	VMOVDQU   32(SI), Y2
-	VMOVDQU   32(DI), Y3
-	VPCMPGTQ  Y2, Y3, Y2
-	VPACKSSDW Y2, Y1, Y1
-	VMOVDQU   64(SI), Y2
-	VMOVDQU   64(DI), Y3
-	VPCMPGTQ  Y2, Y3, Y2
-	VMOVDQU   96(SI), Y3
-	VMOVDQU   96(DI), Y4
-	VPCMPGTQ  Y3, Y4, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VPACKSSDW Y2, Y1, Y1
-	VMOVDQU   128(SI), Y2
-	VMOVDQU   128(DI), Y3
-	VPCMPGTQ  Y2, Y3, Y2
-	VMOVDQU   160(SI), Y3
-	VMOVDQU   160(DI), Y4
-	VPCMPGTQ  Y3, Y4, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VMOVDQU   192(SI), Y3
-	VMOVDQU   192(DI), Y4
-	VPCMPGTQ  Y3, Y4, Y3
-	VMOVDQU   224(SI), Y4
-	VMOVDQU   224(DI), Y5
-	VPCMPGTQ  Y4, Y5, Y4
-	VPACKSSDW Y4, Y3, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VPACKSSWB Y2, Y1, Y1
-	VPERMQ    $0xd8, Y1, Y1
-	VPSHUFB   constant74<>+0(SB), Y1, Y1
-	VPAND     Y0, Y1, Y1
-	VMOVDQU   Y1, (AX)
-	ADDQ      BX, SI
-	ADDQ      DX, DI
-	ADDQ      $0x00000020, AX
-	SUBQ      $0x00000020, CX
-	JA        turn
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       $0x00000100, R8
+	VMOVDQU    (SI), Y1
+	VMOVDQU    (DI), Y2
+	VPCMPGTQ   Y1, Y2, Y1
+	VMOVDQU    32(SI), Y2
+	VMOVDQU    32(DI), Y3
+	VPCMPGTQ   Y2, Y3, Y2
+	VPACKSSDW  Y2, Y1, Y1
+	VMOVDQU    64(SI), Y2
+	VMOVDQU    64(DI), Y3
+	VPCMPGTQ   Y2, Y3, Y2
+	VMOVDQU    96(SI), Y3
+	VMOVDQU    96(DI), Y4
+	VPCMPGTQ   Y3, Y4, Y3
+	VPACKSSDW  Y3, Y2, Y2
+	VPACKSSDW  Y2, Y1, Y1
+	VMOVDQU    128(SI), Y2
+	VMOVDQU    128(DI), Y3
+	VPCMPGTQ   Y2, Y3, Y2
+	VMOVDQU    160(SI), Y3
+	VMOVDQU    160(DI), Y4
+	VPCMPGTQ   Y3, Y4, Y3
+	VPACKSSDW  Y3, Y2, Y2
+	VMOVDQU    192(SI), Y3
+	VMOVDQU    192(DI), Y4
+	VPCMPGTQ   Y3, Y4, Y3
+	VMOVDQU    224(SI), Y4
+	VMOVDQU    224(DI), Y5
+	VPCMPGTQ   Y4, Y5, Y4
+	VPACKSSDW  Y4, Y3, Y3
+	VPACKSSDW  Y3, Y2, Y2
+	VPACKSSWB  Y2, Y1, Y1
+	VPERMQ     $0xd8, Y1, Y1
+	VPSHUFB    constant74<>+0(SB), Y1, Y1
+	VPAND      Y0, Y1, Y1
+	VMOVDQU    Y1, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
@@ -3385,12 +3641,12 @@ DATA constant74<>+16(SB)/8, $0x0b0a030209080100
 DATA constant74<>+24(SB)/8, $0x0f0e07060d0c0504
 GLOBL constant74<>(SB), RODATA|NOPTR, $32
 
-// func compareLessUint8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·compareLessUint8AVX2(SB), NOSPLIT, $0-41
+// func compareLessUint8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·compareLessUint8AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         BX, BX
@@ -3401,35 +3657,38 @@ TEXT ·compareLessUint8AVX2(SB), NOSPLIT, $0-41
 	SBBQ         DX, DX
 	ANDQ         $0x00000020, DX
 	MOVQ         y+16(FP), DI
-	MOVQ         $-128, R8
-	VMOVQ        R8, X0
+	MOVQ         ahead+32(FP), R8
+	MOVQ         $-128, R9
+	VMOVQ        R9, X0
 	VPBROADCASTB X0, Y0
-	MOVQ         $+1, R8
-	VMOVQ        R8, X1
+	MOVQ         $+1, R9
+	VMOVQ        R9, X1
 	VPBROADCASTB X1, Y1
 
 turn:
-	VMOVDQU  (SI), Y2
-	VMOVDQU  (DI), Y3
-	VPXOR    Y2, Y0, Y2
-	VPXOR    Y3, Y0, Y3
-	VPCMPGTB Y2, Y3, Y2
-	VPAND    Y1, Y2, Y2
-	VMOVDQU  Y2, (AX)
-	ADDQ     BX, SI
-	ADDQ     DX, DI
-	ADDQ     $0x00000020, AX
-	SUBQ     $0x00000020, CX
-	JA       turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000020, R8
+	VMOVDQU    (SI), Y2
+	VMOVDQU    (DI), Y3
+	VPXOR      Y2, Y0, Y2
+	VPXOR      Y3, Y0, Y3
+	VPCMPGTB   Y2, Y3, Y2
+	VPAND      Y1, Y2, Y2
+	VMOVDQU    Y2, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func compareLessUint16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·compareLessUint16AVX2(SB), NOSPLIT, $0-41
+// func compareLessUint16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·compareLessUint16AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         BX, BX
@@ -3440,42 +3699,45 @@ TEXT ·compareLessUint16AVX2(SB), NOSPLIT, $0-41
 	SBBQ         DX, DX
 	ANDQ         $0x00000040, DX
 	MOVQ         y+16(FP), DI
-	MOVQ         $-32768, R8
-	VMOVQ        R8, X0
+	MOVQ         ahead+32(FP), R8
+	MOVQ         $-32768, R9
+	VMOVQ        R9, X0
 	VPBROADCASTW X0, Y0
-	MOVQ         $+1, R8
-	VMOVQ        R8, X1
+	MOVQ         $+1, R9
+	VMOVQ        R9, X1
 	VPBROADCASTB X1, Y1
 
 turn:
-	VMOVDQU   (SI), Y2
-	VMOVDQU   (DI), Y3
-	VPXOR     Y2, Y0, Y2
-	VPXOR     Y3, Y0, Y3
-	VPCMPGTW  Y2, Y3, Y2
-	VMOVDQU   32(SI), Y3
-	VMOVDQU   32(DI), Y4
-	VPXOR     Y3, Y0, Y3
-	VPXOR     Y4, Y0, Y4
-	VPCMPGTW  Y3, Y4, Y3
-	VPACKSSWB Y3, Y2, Y2
-	VPERMQ    $0xd8, Y2, Y2
-	VPAND     Y1, Y2, Y2
-	VMOVDQU   Y2, (AX)
-	ADDQ      BX, SI
-	ADDQ      DX, DI
-	ADDQ      $0x00000020, AX
-	SUBQ      $0x00000020, CX
-	JA        turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y2
+	VMOVDQU    (DI), Y3
+	VPXOR      Y2, Y0, Y2
+	VPXOR      Y3, Y0, Y3
+	VPCMPGTW   Y2, Y3, Y2
+	VMOVDQU    32(SI), Y3
+	VMOVDQU    32(DI), Y4
+	VPXOR      Y3, Y0, Y3
+	VPXOR      Y4, Y0, Y4
+	VPCMPGTW   Y3, Y4, Y3
+	VPACKSSWB  Y3, Y2, Y2
+	VPERMQ     $0xd8, Y2, Y2
+	VPAND      Y1, Y2, Y2
+	VMOVDQU    Y2, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func compareLessUint32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·compareLessUint32AVX2(SB), NOSPLIT, $0-41
+// func compareLessUint32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·compareLessUint32AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         BX, BX
@@ -3486,55 +3748,59 @@ TEXT ·compareLessUint32AVX2(SB), NOSPLIT, $0-41
 	SBBQ         DX, DX
 	ANDQ         $0x00000080, DX
 	MOVQ         y+16(FP), DI
-	MOVQ         $-2147483648, R8
-	VMOVQ        R8, X0
+	MOVQ         ahead+32(FP), R8
+	MOVQ         $-2147483648, R9
+	VMOVQ        R9, X0
 	VPBROADCASTD X0, Y0
 	VMOVDQU      constant73<>+0(SB), Y1
-	MOVQ         $+1, R8
-	VMOVQ        R8, X2
+	MOVQ         $+1, R9
+	VMOVQ        R9, X2
 	VPBROADCASTB X2, Y2
 
 turn:
-	VMOVDQU   (SI), Y3
-	VMOVDQU   (DI), Y4
-	VPXOR     Y3, Y0, Y3
-	VPXOR     Y4, Y0, Y4
-	VPCMPGTD  Y3, Y4, Y3
-	VMOVDQU   32(SI), Y4
-	VMOVDQU   32(DI), Y5
-	VPXOR     Y4, Y0, Y4
-	VPXOR     Y5, Y0, Y5
-	VPCMPGTD  Y4, Y5, Y4
-	VPACKSSDW Y4, Y3, Y3
-	VMOVDQU   64(SI), Y4
-	VMOVDQU   64(DI), Y5
-	VPXOR     Y4, Y0, Y4
-	VPXOR     Y5, Y0, Y5
-	VPCMPGTD  Y4, Y5, Y4
-	VMOVDQU   96(SI), Y5
-	VMOVDQU   96(DI), Y6
-	VPXOR     Y5, Y0, Y5
-	VPXOR     Y6, Y0, Y6
-	VPCMPGTD  Y5, Y6, Y5
-	VPACKSSDW Y5, Y4, Y4
-	VPACKSSWB Y4, Y3, Y3
-	VPERMD    Y3, Y1, Y3
-	VPAND     Y2, Y3, Y3
-	VMOVDQU   Y3, (AX)
-	ADDQ      BX, SI
-	ADDQ      DX, DI
-	ADDQ      $0x00000020, AX
-	SUBQ      $0x00000020, CX
-	JA        turn
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	ADDQ       $0x00000080, R8
+	VMOVDQU    (SI), Y3
+	VMOVDQU    (DI), Y4
+	VPXOR      Y3, Y0, Y3
+	VPXOR      Y4, Y0, Y4
+	VPCMPGTD   Y3, Y4, Y3
+	VMOVDQU    32(SI), Y4
+	VMOVDQU    32(DI), Y5
+	VPXOR      Y4, Y0, Y4
+	VPXOR      Y5, Y0, Y5
+	VPCMPGTD   Y4, Y5, Y4
+	VPACKSSDW  Y4, Y3, Y3
+	VMOVDQU    64(SI), Y4
+	VMOVDQU    64(DI), Y5
+	VPXOR      Y4, Y0, Y4
+	VPXOR      Y5, Y0, Y5
+	VPCMPGTD   Y4, Y5, Y4
+	VMOVDQU    96(SI), Y5
+	VMOVDQU    96(DI), Y6
+	VPXOR      Y5, Y0, Y5
+	VPXOR      Y6, Y0, Y6
+	VPCMPGTD   Y5, Y6, Y5
+	VPACKSSDW  Y5, Y4, Y4
+	VPACKSSWB  Y4, Y3, Y3
+	VPERMD     Y3, Y1, Y3
+	VPAND      Y2, Y3, Y3
+	VMOVDQU    Y3, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func compareLessUint64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·compareLessUint64AVX2(SB), NOSPLIT, $0-41
+// func compareLessUint64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·compareLessUint64AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         BX, BX
@@ -3545,79 +3811,85 @@ TEXT ·compareLessUint64AVX2(SB), NOSPLIT, $0-41
 	SBBQ         DX, DX
 	ANDQ         $0x00000100, DX
 	MOVQ         y+16(FP), DI
-	MOVQ         $-9223372036854775808, R8
-	VMOVQ        R8, X0
+	MOVQ         ahead+32(FP), R8
+	MOVQ         $-9223372036854775808, R9
+	VMOVQ        R9, X0
 	VPBROADCASTQ X0, Y0
-	MOVQ         $+1, R8
-	VMOVQ        R8, X1
+	MOVQ         $+1, R9
+	VMOVQ        R9, X1
 	VPBROADCASTB X1, Y1
 
 turn:
-	VMOVDQU   (SI), Y2
-	VMOVDQU   (DI), Y3
-	VPXOR     Y2, Y0, Y2
-	VPXOR     Y3, Y0, Y3
-	VPCMPGTQ  Y2, Y3, Y2
-	VMOVDQU   32(SI), Y3
-	VMOVDQU   32(DI), Y4
-	VPXOR     Y3, Y0, Y3
-	VPXOR     Y4, Y0, Y4
-	VPCMPGTQ  Y3, Y4, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VMOVDQU   64(SI), Y3
-	VMOVDQU   64(DI), Y4
-	VPXOR     Y3, Y0, Y3
-	VPXOR     Y4, Y0, Y4
-	VPCMPGTQ  Y3, Y4, Y3
-	VMOVDQU   96(SI), Y4
-	VMOVDQU   96(DI), Y5
-	VPXOR     Y4, Y0, Y4
-	VPXOR     Y5, Y0, Y5
-	VPCMPGTQ  Y4, Y5, Y4
-	VPACKSSDW Y4, Y3, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VMOVDQU   128(SI), Y3
-	VMOVDQU   128(DI), Y4
-	VPXOR     Y3, Y0, Y3
-	VPXOR     Y4, Y0, Y4
-	VPCMPGTQ  Y3, Y4, Y3
-	VMOVDQU   160(SI), Y4
-	VMOVDQU   160(DI), Y5
-	VPXOR     Y4, Y0, Y4
-	VPXOR     Y5, Y0, Y5
-	VPCMPGTQ  Y4, Y5, Y4
-	VPACKSSDW Y4, Y3, Y3
-	VMOVDQU   192(SI), Y4
-	VMOVDQU   192(DI), Y5
-	VPXOR     Y4, Y0, Y4
-	VPXOR     Y5, Y0, Y5
-	VPCMPGTQ  Y4, Y5, Y4
-	VMOVDQU   224(SI), Y5
-	VMOVDQU   224(DI), Y6
-	VPXOR     Y5, Y0, Y5
-	VPXOR     Y6, Y0, Y6
-	VPCMPGTQ  Y5, Y6, Y5
-	VPACKSSDW Y5, Y4, Y4
-	VPACKSSDW Y4, Y3, Y3
-	VPACKSSWB Y3, Y2, Y2
-	VPERMQ    $0xd8, Y2, Y2
-	VPSHUFB   constant74<>+0(SB), Y2, Y2
-	VPAND     Y1, Y2, Y2
-	VMOVDQU   Y2, (AX)
-	ADDQ      BX, SI
-	ADDQ      DX, DI
-	ADDQ      $0x00000020, AX
-	SUBQ      $0x00000020, CX
-	JA        turn
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       $0x00000100, R8
+	VMOVDQU    (SI), Y2
+	VMOVDQU    (DI), Y3
+	VPXOR      Y2, Y0, Y2
+	VPXOR      Y3, Y0, Y3
+	VPCMPGTQ   Y2, Y3, Y2
+	VMOVDQU    32(SI), Y3
+	VMOVDQU    32(DI), Y4
+	VPXOR      Y3, Y0, Y3
+	VPXOR      Y4, Y0, Y4
+	VPCMPGTQ   Y3, Y4, Y3
+	VPACKSSDW  Y3, Y2, Y2
+	VMOVDQU    64(SI), Y3
+	VMOVDQU    64(DI), Y4
+	VPXOR      Y3, Y0, Y3
+	VPXOR      Y4, Y0, Y4
+	VPCMPGTQ   Y3, Y4, Y3
+	VMOVDQU    96(SI), Y4
+	VMOVDQU    96(DI), Y5
+	VPXOR      Y4, Y0, Y4
+	VPXOR      Y5, Y0, Y5
+	VPCMPGTQ   Y4, Y5, Y4
+	VPACKSSDW  Y4, Y3, Y3
+	VPACKSSDW  Y3, Y2, Y2
+	VMOVDQU    128(SI), Y3
+	VMOVDQU    128(DI), Y4
+	VPXOR      Y3, Y0, Y3
+	VPXOR      Y4, Y0, Y4
+	VPCMPGTQ   Y3, Y4, Y3
+	VMOVDQU    160(SI), Y4
+	VMOVDQU    160(DI), Y5
+	VPXOR      Y4, Y0, Y4
+	VPXOR      Y5, Y0, Y5
+	VPCMPGTQ   Y4, Y5, Y4
+	VPACKSSDW  Y4, Y3, Y3
+	VMOVDQU    192(SI), Y4
+	VMOVDQU    192(DI), Y5
+	VPXOR      Y4, Y0, Y4
+	VPXOR      Y5, Y0, Y5
+	VPCMPGTQ   Y4, Y5, Y4
+	VMOVDQU    224(SI), Y5
+	VMOVDQU    224(DI), Y6
+	VPXOR      Y5, Y0, Y5
+	VPXOR      Y6, Y0, Y6
+	VPCMPGTQ   Y5, Y6, Y5
+	VPACKSSDW  Y5, Y4, Y4
+	VPACKSSDW  Y4, Y3, Y3
+	VPACKSSWB  Y3, Y2, Y2
+	VPERMQ     $0xd8, Y2, Y2
+	VPSHUFB    constant74<>+0(SB), Y2, Y2
+	VPAND      Y1, Y2, Y2
+	VMOVDQU    Y2, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func compareLessFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·compareLessFloat32AVX2(SB), NOSPLIT, $0-41
+// func compareLessFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·compareLessFloat32AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         BX, BX
@@ -3628,44 +3900,48 @@ TEXT ·compareLessFloat32AVX2(SB), NOSPLIT, $0-41
 	SBBQ         DX, DX
 	ANDQ         $0x00000080, DX
 	MOVQ         y+16(FP), DI
+	MOVQ         ahead+32(FP), R8
 	VMOVDQU      constant73<>+0(SB), Y0
-	MOVQ         $+1, R8
-	VMOVQ        R8, X1
+	MOVQ         $+1, R9
+	VMOVQ        R9, X1
 	VPBROADCASTB X1, Y1
 
 turn:
-	VMOVDQU   (SI), Y2
-	VMOVDQU   (DI), Y3
-	VCMPPS    $0x01, Y3, Y2, Y2
-	VMOVDQU   32(SI), Y3
-	VMOVDQU   32(DI), Y4
-	VCMPPS    $0x01, Y4, Y3, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VMOVDQU   64(SI), Y3
-	VMOVDQU   64(DI), Y4
-	VCMPPS    $0x01, Y4, Y3, Y3
-	VMOVDQU   96(SI), Y4
-	VMOVDQU   96(DI), Y5
-	VCMPPS    $0x01, Y5, Y4, Y4
-	VPACKSSDW Y4, Y3, Y3
-	VPACKSSWB Y3, Y2, Y2
-	VPERMD    Y2, Y0, Y2
-	VPAND     Y1, Y2, Y2
-	VMOVDQU   Y2, (AX)
-	ADDQ      BX, SI
-	ADDQ      DX, DI
-	ADDQ      $0x00000020, AX
-	SUBQ      $0x00000020, CX
-	JA        turn
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	ADDQ       $0x00000080, R8
+	VMOVDQU    (SI), Y2
+	VMOVDQU    (DI), Y3
+	VCMPPS     $0x01, Y3, Y2, Y2
+	VMOVDQU    32(SI), Y3
+	VMOVDQU    32(DI), Y4
+	VCMPPS     $0x01, Y4, Y3, Y3
+	VPACKSSDW  Y3, Y2, Y2
+	VMOVDQU    64(SI), Y3
+	VMOVDQU    64(DI), Y4
+	VCMPPS     $0x01, Y4, Y3, Y3
+	VMOVDQU    96(SI), Y4
+	VMOVDQU    96(DI), Y5
+	VCMPPS     $0x01, Y5, Y4, Y4
+	VPACKSSDW  Y4, Y3, Y3
+	VPACKSSWB  Y3, Y2, Y2
+	VPERMD     Y2, Y0, Y2
+	VPAND      Y1, Y2, Y2
+	VMOVDQU    Y2, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func compareLessFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·compareLessFloat64AVX2(SB), NOSPLIT, $0-41
+// func compareLessFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·compareLessFloat64AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         BX, BX
@@ -3676,60 +3952,66 @@ TEXT ·compareLessFloat64AVX2(SB), NOSPLIT, $0-41
 	SBBQ         DX, DX
 	ANDQ         $0x00000100, DX
 	MOVQ         y+16(FP), DI
-	MOVQ         $+1, R8
-	VMOVQ        R8, X0
+	MOVQ         ahead+32(FP), R8
+	MOVQ         $+1, R9
+	VMOVQ        R9, X0
 	VPBROADCASTB X0, Y0
 
 turn:
-	VMOVDQU   (SI), Y1
-	VMOVDQU   (DI), Y2
-	VCMPPD    $0x01, Y2, Y1, Y1
-	VMOVDQU   32(SI), Y2
-	VMOVDQU   32(DI), Y3
-	VCMPPD    $0x01, Y3, Y2, Y2
-	VPACKSSDW Y2, Y1, Y1
-	VMOVDQU   64(SI), Y2
-	VMOVDQU   64(DI), Y3
-	VCMPPD    $0x01, Y3, Y2, Y2
-	VMOVDQU   96(SI), Y3
-	VMOVDQU   96(DI), Y4
-	VCMPPD    $0x01, Y4, Y3, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VPACKSSDW Y2, Y1, Y1
-	VMOVDQU   128(SI), Y2
-	VMOVDQU   128(DI), Y3
-	VCMPPD    $0x01, Y3, Y2, Y2
-	VMOVDQU   160(SI), Y3
-	VMOVDQU   160(DI), Y4
-	VCMPPD    $0x01, Y4, Y3, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VMOVDQU   192(SI), Y3
-	VMOVDQU   192(DI), Y4
-	VCMPPD    $0x01, Y4, Y3, Y3
-	VMOVDQU   224(SI), Y4
-	VMOVDQU   224(DI), Y5
-	VCMPPD    $0x01, Y5, Y4, Y4
-	VPACKSSDW Y4, Y3, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VPACKSSWB Y2, Y1, Y1
-	VPERMQ    $0xd8, Y1, Y1
-	VPSHUFB   constant74<>+0(SB), Y1, Y1
-	VPAND     Y0, Y1, Y1
-	VMOVDQU   Y1, (AX)
-	ADDQ      BX, SI
-	ADDQ      DX, DI
-	ADDQ      $0x00000020, AX
-	SUBQ      $0x00000020, CX
-	JA        turn
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       $0x00000100, R8
+	VMOVDQU    (SI), Y1
+	VMOVDQU    (DI), Y2
+	VCMPPD     $0x01, Y2, Y1, Y1
+	VMOVDQU    32(SI), Y2
+	VMOVDQU    32(DI), Y3
+	VCMPPD     $0x01, Y3, Y2, Y2
+	VPACKSSDW  Y2, Y1, Y1
+	VMOVDQU    64(SI), Y2
+	VMOVDQU    64(DI), Y3
+	VCMPPD     $0x01, Y3, Y2, Y2
+	VMOVDQU    96(SI), Y3
+	VMOVDQU    96(DI), Y4
+	VCMPPD     $0x01, Y4, Y3, Y3
+	VPACKSSDW  Y3, Y2, Y2
+	VPACKSSDW  Y2, Y1, Y1
+	VMOVDQU    128(SI), Y2
+	VMOVDQU    128(DI), Y3
+	VCMPPD     $0x01, Y3, Y2, Y2
+	VMOVDQU    160(SI), Y3
+	VMOVDQU    160(DI), Y4
+	VCMPPD     $0x01, Y4, Y3, Y3
+	VPACKSSDW  Y3, Y2, Y2
+	VMOVDQU    192(SI), Y3
+	VMOVDQU    192(DI), Y4
+	VCMPPD     $0x01, Y4, Y3, Y3
+	VMOVDQU    224(SI), Y4
+	VMOVDQU    224(DI), Y5
+	VCMPPD     $0x01, Y5, Y4, Y4
+	VPACKSSDW  Y4, Y3, Y3
+	VPACKSSDW  Y3, Y2, Y2
+	VPACKSSWB  Y2, Y1, Y1
+	VPERMQ     $0xd8, Y1, Y1
+	VPSHUFB    constant74<>+0(SB), Y1, Y1
+	VPAND      Y0, Y1, Y1
+	VMOVDQU    Y1, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func compareAtMostInt8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·compareAtMostInt8AVX2(SB), NOSPLIT, $0-41
+// func compareAtMostInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·compareAtMostInt8AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         BX, BX
@@ -3740,30 +4022,33 @@ TEXT ·compareAtMostInt8AVX2(SB), NOSPLIT, $0-41
 	SBBQ         DX, DX
 	ANDQ         $0x00000020, DX
 	MOVQ         y+16(FP), DI
-	MOVQ         $+1, R8
-	VMOVQ        R8, X0
+	MOVQ         ahead+32(FP), R8
+	MOVQ         $+1, R9
+	VMOVQ        R9, X0
 	VPBROADCASTB X0, Y0
 
 turn:
-	VMOVDQU  (SI), Y1
-	VMOVDQU  (DI), Y2
-	VPCMPGTB Y2, Y1, Y1
-	VPANDN   Y0, Y1, Y1
-	VMOVDQU  Y1, (AX)
-	ADDQ     BX, SI
-	ADDQ     DX, DI
-	ADDQ     $0x00000020, AX
-	SUBQ     $0x00000020, CX
-	JA       turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000020, R8
+	VMOVDQU    (SI), Y1
+	VMOVDQU    (DI), Y2
+	VPCMPGTB   Y2, Y1, Y1
+	VPANDN     Y0, Y1, Y1
+	VMOVDQU    Y1, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func compareAtMostInt16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·compareAtMostInt16AVX2(SB), NOSPLIT, $0-41
+// func compareAtMostInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·compareAtMostInt16AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         BX, BX
@@ -3774,35 +4059,38 @@ TEXT ·compareAtMostInt16AVX2(SB), NOSPLIT, $0-41
 	SBBQ         DX, DX
 	ANDQ         $0x00000040, DX
 	MOVQ         y+16(FP), DI
-	MOVQ         $+1, R8
-	VMOVQ        R8, X0
+	MOVQ         ahead+32(FP), R8
+	MOVQ         $+1, R9
+	VMOVQ        R9, X0
 	VPBROADCASTB X0, Y0
 
 turn:
-	VMOVDQU   (SI), Y1
-	VMOVDQU   (DI), Y2
-	VPCMPGTW  Y2, Y1, Y1
-	VMOVDQU   32(SI), Y2
-	VMOVDQU   32(DI), Y3
-	VPCMPGTW  Y3, Y2, Y2
-	VPACKSSWB Y2, Y1, Y1
-	VPERMQ    $0xd8, Y1, Y1
-	VPANDN    Y0, Y1, Y1
-	VMOVDQU   Y1, (AX)
-	ADDQ      BX, SI
-	ADDQ      DX, DI
-	ADDQ      $0x00000020, AX
-	SUBQ      $0x00000020, CX
-	JA        turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y1
+	VMOVDQU    (DI), Y2
+	VPCMPGTW   Y2, Y1, Y1
+	VMOVDQU    32(SI), Y2
+	VMOVDQU    32(DI), Y3
+	VPCMPGTW   Y3, Y2, Y2
+	VPACKSSWB  Y2, Y1, Y1
+	VPERMQ     $0xd8, Y1, Y1
+	VPANDN     Y0, Y1, Y1
+	VMOVDQU    Y1, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func compareAtMostInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·compareAtMostInt32AVX2(SB), NOSPLIT, $0-41
+// func compareAtMostInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·compareAtMostInt32AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         BX, BX
@@ -3813,44 +4101,48 @@ TEXT ·compareAtMostInt32AVX2(SB), NOSPLIT, $0-41
 	SBBQ         DX, DX
 	ANDQ         $0x00000080, DX
 	MOVQ         y+16(FP), DI
+	MOVQ         ahead+32(FP), R8
 	VMOVDQU      constant73<>+0(SB), Y0
-	MOVQ         $+1, R8
-	VMOVQ        R8, X1
+	MOVQ         $+1, R9
+	VMOVQ        R9, X1
 	VPBROADCASTB X1, Y1
 
 turn:
-	VMOVDQU   (SI), Y2
-	VMOVDQU   (DI), Y3
-	VPCMPGTD  Y3, Y2, Y2
-	VMOVDQU   32(SI), Y3
-	VMOVDQU   32(DI), Y4
-	VPCMPGTD  Y4, Y3, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VMOVDQU   64(SI), Y3
-	VMOVDQU   64(DI), Y4
-	VPCMPGTD  Y4, Y3, Y3
-	VMOVDQU   96(SI), Y4
-	VMOVDQU   96(DI), Y5
-	VPCMPGTD  Y5, Y4, Y4
-	VPACKSSDW Y4, Y3, Y3
-	VPACKSSWB Y3, Y2, Y2
-	VPERMD    Y2, Y0, Y2
-	VPANDN    Y1, Y2, Y2
-	VMOVDQU   Y2, (AX)
-	ADDQ      BX, SI
-	ADDQ      DX, DI
-	ADDQ      $0x00000020, AX
-	SUBQ      $0x00000020, CX
-	JA        turn
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	ADDQ       $0x00000080, R8
+	VMOVDQU    (SI), Y2
+	VMOVDQU    (DI), Y3
+	VPCMPGTD   Y3, Y2, Y2
+	VMOVDQU    32(SI), Y3
+	VMOVDQU    32(DI), Y4
+	VPCMPGTD   Y4, Y3, Y3
+	VPACKSSDW  Y3, Y2, Y2
+	VMOVDQU    64(SI), Y3
+	VMOVDQU    64(DI), Y4
+	VPCMPGTD   Y4, Y3, Y3
+	VMOVDQU    96(SI), Y4
+	VMOVDQU    96(DI), Y5
+	VPCMPGTD   Y5, Y4, Y4
+	VPACKSSDW  Y4, Y3, Y3
+	VPACKSSWB  Y3, Y2, Y2
+	VPERMD     Y2, Y0, Y2
+	VPANDN     Y1, Y2, Y2
+	VMOVDQU    Y2, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func compareAtMostInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·compareAtMostInt64AVX2(SB), NOSPLIT, $0-41
+// func compareAtMostInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·compareAtMostInt64AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         BX, BX
@@ -3861,60 +4153,66 @@ TEXT ·compareAtMostInt64AVX2(SB), NOSPLIT, $0-41
 	SBBQ         DX, DX
 	ANDQ         $0x00000100, DX
 	MOVQ         y+16(FP), DI
-	MOVQ         $+1, R8
-	VMOVQ        R8, X0
+	MOVQ         ahead+32(FP), R8
+	MOVQ         $+1, R9
+	VMOVQ        R9, X0
 	VPBROADCASTB X0, Y0
 
 turn:
-	VMOVDQU   (SI), Y1
-	VMOVDQU   (DI), Y2
-	VPCMPGTQ  Y2, Y1, Y1
-	VMOVDQU   32(SI), Y2
-	VMOVDQU   32(DI), Y3
-	VPCMPGTQ  Y3, Y2, Y2
-	VPACKSSDW Y2, Y1, Y1
-	VMOVDQU   64(SI), Y2
-	VMOVDQU   64(DI), Y3
-	VPCMPGTQ  Y3, Y2, Y2
-	VMOVDQU   96(SI), Y3
-	VMOVDQU   96(DI), Y4
-	VPCMPGTQ  Y4, Y3, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VPACKSSDW Y2, Y1, Y1
-	VMOVDQU   128(SI), Y2
-	VMOVDQU   128(DI), Y3
-	VPCMPGTQ  Y3, Y2, Y2
-	VMOVDQU   160(SI), Y3
-	VMOVDQU   160(DI), Y4
-	VPCMPGTQ  Y4, Y3, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VMOVDQU   192(SI), Y3
-	VMOVDQU   192(DI), Y4
-	VPCMPGTQ  Y4, Y3, Y3
-	VMOVDQU   224(SI), Y4
-	VMOVDQU   224(DI), Y5
-	VPCMPGTQ  Y5, Y4, Y4
-	VPACKSSDW Y4, Y3, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VPACKSSWB Y2, Y1, Y1
-	VPERMQ    $0xd8, Y1, Y1
-	VPSHUFB   constant74<>+0(SB), Y1, Y1
-	VPANDN    Y0, Y1, Y1
-	VMOVDQU   Y1, (AX)
-	ADDQ      BX, SI
-	ADDQ      DX, DI
-	ADDQ      $0x00000020, AX
-	SUBQ      $0x00000020, CX
-	JA        turn
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       $0x00000100, R8
+	VMOVDQU    (SI), Y1
+	VMOVDQU    (DI), Y2
+	VPCMPGTQ   Y2, Y1, Y1
+	VMOVDQU    32(SI), Y2
+	VMOVDQU    32(DI), Y3
+	VPCMPGTQ   Y3, Y2, Y2
+	VPACKSSDW  Y2, Y1, Y1
+	VMOVDQU    64(SI), Y2
+	VMOVDQU    64(DI), Y3
+	VPCMPGTQ   Y3, Y2, Y2
+	VMOVDQU    96(SI), Y3
+	VMOVDQU    96(DI), Y4
+	VPCMPGTQ   Y4, Y3, Y3
+	VPACKSSDW  Y3, Y2, Y2
+	VPACKSSDW  Y2, Y1, Y1
+	VMOVDQU    128(SI), Y2
+	VMOVDQU    128(DI), Y3
+	VPCMPGTQ   Y3, Y2, Y2
+	VMOVDQU    160(SI), Y3
+	VMOVDQU    160(DI), Y4
+	VPCMPGTQ   Y4, Y3, Y3
+	VPACKSSDW  Y3, Y2, Y2
+	VMOVDQU    192(SI), Y3
+	VMOVDQU    192(DI), Y4
+	VPCMPGTQ   Y4, Y3, Y3
+	VMOVDQU    224(SI), Y4
+	VMOVDQU    224(DI), Y5
+	VPCMPGTQ   Y5, Y4, Y4
+	VPACKSSDW  Y4, Y3, Y3
+	VPACKSSDW  Y3, Y2, Y2
+	VPACKSSWB  Y2, Y1, Y1
+	VPERMQ     $0xd8, Y1, Y1
+	VPSHUFB    constant74<>+0(SB), Y1, Y1
+	VPANDN     Y0, Y1, Y1
+	VMOVDQU    Y1, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func compareAtMostUint8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·compareAtMostUint8AVX2(SB), NOSPLIT, $0-41
+// func compareAtMostUint8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·compareAtMostUint8AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         BX, BX
@@ -3925,35 +4223,38 @@ TEXT ·compareAtMostUint8AVX2(SB), NOSPLIT, $0-41
 	SBBQ         DX, DX
 	ANDQ         $0x00000020, DX
 	MOVQ         y+16(FP), DI
-	MOVQ         $-128, R8
-	VMOVQ        R8, X0
+	MOVQ         ahead+32(FP), R8
+	MOVQ         $-128, R9
+	VMOVQ        R9, X0
 	VPBROADCASTB X0, Y0
-	MOVQ         $+1, R8
-	VMOVQ        R8, X1
+	MOVQ         $+1, R9
+	VMOVQ        R9, X1
 	VPBROADCASTB X1, Y1
 
 turn:
-	VMOVDQU  (SI), Y2
-	VMOVDQU  (DI), Y3
-	VPXOR    Y3, Y0, Y3
-	VPXOR    Y2, Y0, Y2
-	VPCMPGTB Y3, Y2, Y2
-	VPANDN   Y1, Y2, Y2
-	VMOVDQU  Y2, (AX)
-	ADDQ     BX, SI
-	ADDQ     DX, DI
-	ADDQ     $0x00000020, AX
-	SUBQ     $0x00000020, CX
-	JA       turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000020, R8
+	VMOVDQU    (SI), Y2
+	VMOVDQU    (DI), Y3
+	VPXOR      Y3, Y0, Y3
+	VPXOR      Y2, Y0, Y2
+	VPCMPGTB   Y3, Y2, Y2
+	VPANDN     Y1, Y2, Y2
+	VMOVDQU    Y2, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func compareAtMostUint16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·compareAtMostUint16AVX2(SB), NOSPLIT, $0-41
+// func compareAtMostUint16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·compareAtMostUint16AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         BX, BX
@@ -3964,42 +4265,45 @@ TEXT ·compareAtMostUint16AVX2(SB), NOSPLIT, $0-41
 	SBBQ         DX, DX
 	ANDQ         $0x00000040, DX
 	MOVQ         y+16(FP), DI
-	MOVQ         $-32768, R8
-	VMOVQ        R8, X0
+	MOVQ         ahead+32(FP), R8
+	MOVQ         $-32768, R9
+	VMOVQ        R9, X0
 	VPBROADCASTW X0, Y0
-	MOVQ         $+1, R8
-	VMOVQ        R8, X1
+	MOVQ         $+1, R9
+	VMOVQ        R9, X1
 	VPBROADCASTB X1, Y1
 
 turn:
-	VMOVDQU   (SI), Y2
-	VMOVDQU   (DI), Y3
-	VPXOR     Y3, Y0, Y3
-	VPXOR     Y2, Y0, Y2
-	VPCMPGTW  Y3, Y2, Y2
-	VMOVDQU   32(SI), Y3
-	VMOVDQU   32(DI), Y4
-	VPXOR     Y4, Y0, Y4
-	VPXOR     Y3, Y0, Y3
-	VPCMPGTW  Y4, Y3, Y3
-	VPACKSSWB Y3, Y2, Y2
-	VPERMQ    $0xd8, Y2, Y2
-	VPANDN    Y1, Y2, Y2
-	VMOVDQU   Y2, (AX)
-	ADDQ      BX, SI
-	ADDQ      DX, DI
-	ADDQ      $0x00000020, AX
-	SUBQ      $0x00000020, CX
-	JA        turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y2
+	VMOVDQU    (DI), Y3
+	VPXOR      Y3, Y0, Y3
+	VPXOR      Y2, Y0, Y2
+	VPCMPGTW   Y3, Y2, Y2
+	VMOVDQU    32(SI), Y3
+	VMOVDQU    32(DI), Y4
+	VPXOR      Y4, Y0, Y4
+	VPXOR      Y3, Y0, Y3
+	VPCMPGTW   Y4, Y3, Y3
+	VPACKSSWB  Y3, Y2, Y2
+	VPERMQ     $0xd8, Y2, Y2
+	VPANDN     Y1, Y2, Y2
+	VMOVDQU    Y2, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func compareAtMostUint32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·compareAtMostUint32AVX2(SB), NOSPLIT, $0-41
+// func compareAtMostUint32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·compareAtMostUint32AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         BX, BX
@@ -4010,55 +4314,59 @@ TEXT ·compareAtMostUint32AVX2(SB), NOSPLIT, $0-41
 	SBBQ         DX, DX
 	ANDQ         $0x00000080, DX
 	MOVQ         y+16(FP), DI
-	MOVQ         $-2147483648, R8
-	VMOVQ        R8, X0
+	MOVQ         ahead+32(FP), R8
+	MOVQ         $-2147483648, R9
+	VMOVQ        R9, X0
 	VPBROADCASTD X0, Y0
 	VMOVDQU      constant73<>+0(SB), Y1
-	MOVQ         $+1, R8
-	VMOVQ        R8, X2
+	MOVQ         $+1, R9
+	VMOVQ        R9, X2
 	VPBROADCASTB X2, Y2
 
 turn:
-	VMOVDQU   (SI), Y3
-	VMOVDQU   (DI), Y4
-	VPXOR     Y4, Y0, Y4
-	VPXOR     Y3, Y0, Y3
-	VPCMPGTD  Y4, Y3, Y3
-	VMOVDQU   32(SI), Y4
-	VMOVDQU   32(DI), Y5
-	VPXOR     Y5, Y0, Y5
-	VPXOR     Y4, Y0, Y4
-	VPCMPGTD  Y5, Y4, Y4
-	VPACKSSDW Y4, Y3, Y3
-	VMOVDQU   64(SI), Y4
-	VMOVDQU   64(DI), Y5
-	VPXOR     Y5, Y0, Y5
-	VPXOR     Y4, Y0, Y4
-	VPCMPGTD  Y5, Y4, Y4
-	VMOVDQU   96(SI), Y5
-	VMOVDQU   96(DI), Y6
-	VPXOR     Y6, Y0, Y6
-	VPXOR     Y5, Y0, Y5
-	VPCMPGTD  Y6, Y5, Y5
-	VPACKSSDW Y5, Y4, Y4
-	VPACKSSWB Y4, Y3, Y3
-	VPERMD    Y3, Y1, Y3
-	VPANDN    Y2, Y3, Y3
-	VMOVDQU   Y3, (AX)
-	ADDQ      BX, SI
-	ADDQ      DX, DI
-	ADDQ      $0x00000020, AX
-	SUBQ      $0x00000020, CX
-	JA        turn
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	ADDQ       $0x00000080, R8
+	VMOVDQU    (SI), Y3
+	VMOVDQU    (DI), Y4
+	VPXOR      Y4, Y0, Y4
+	VPXOR      Y3, Y0, Y3
+	VPCMPGTD   Y4, Y3, Y3
+	VMOVDQU    32(SI), Y4
+	VMOVDQU    32(DI), Y5
+	VPXOR      Y5, Y0, Y5
+	VPXOR      Y4, Y0, Y4
+	VPCMPGTD   Y5, Y4, Y4
+	VPACKSSDW  Y4, Y3, Y3
+	VMOVDQU    64(SI), Y4
+	VMOVDQU    64(DI), Y5
+	VPXOR      Y5, Y0, Y5
+	VPXOR      Y4, Y0, Y4
+	VPCMPGTD   Y5, Y4, Y4
+	VMOVDQU    96(SI), Y5
+	VMOVDQU    96(DI), Y6
+	VPXOR      Y6, Y0, Y6
+	VPXOR      Y5, Y0, Y5
+	VPCMPGTD   Y6, Y5, Y5
+	VPACKSSDW  Y5, Y4, Y4
+	VPACKSSWB  Y4, Y3, Y3
+	VPERMD     Y3, Y1, Y3
+	VPANDN     Y2, Y3, Y3
+	VMOVDQU    Y3, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func compareAtMostUint64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·compareAtMostUint64AVX2(SB), NOSPLIT, $0-41
+// func compareAtMostUint64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·compareAtMostUint64AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         BX, BX
@@ -4069,79 +4377,85 @@ TEXT ·compareAtMostUint64AVX2(SB), NOSPLIT, $0-41
 	SBBQ         DX, DX
 	ANDQ         $0x00000100, DX
 	MOVQ         y+16(FP), DI
-	MOVQ         $-9223372036854775808, R8
-	VMOVQ        R8, X0
+	MOVQ         ahead+32(FP), R8
+	MOVQ         $-9223372036854775808, R9
+	VMOVQ        R9, X0
 	VPBROADCASTQ X0, Y0
-	MOVQ         $+1, R8
-	VMOVQ        R8, X1
+	MOVQ         $+1, R9
+	VMOVQ        R9, X1
 	VPBROADCASTB X1, Y1
 
 turn:
-	VMOVDQU   (SI), Y2
-	VMOVDQU   (DI), Y3
-	VPXOR     Y3, Y0, Y3
-	VPXOR     Y2, Y0, Y2
-	VPCMPGTQ  Y3, Y2, Y2
-	VMOVDQU   32(SI), Y3
-	VMOVDQU   32(DI), Y4
-	VPXOR     Y4, Y0, Y4
-	VPXOR     Y3, Y0, Y3
-	VPCMPGTQ  Y4, Y3, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VMOVDQU   64(SI), Y3
-	VMOVDQU   64(DI), Y4
-	VPXOR     Y4, Y0, Y4
-	VPXOR     Y3, Y0, Y3
-	VPCMPGTQ  Y4, Y3, Y3
-	VMOVDQU   96(SI), Y4
-	VMOVDQU   96(DI), Y5
-	VPXOR     Y5, Y0, Y5
-	VPXOR     Y4, Y0, Y4
-	VPCMPGTQ  Y5, Y4, Y4
-	VPACKSSDW Y4, Y3, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VMOVDQU   128(SI), Y3
-	VMOVDQU   128(DI), Y4
-	VPXOR     Y4, Y0, Y4
-	VPXOR     Y3, Y0, Y3
-	VPCMPGTQ  Y4, Y3, Y3
-	VMOVDQU   160(SI), Y4
-	VMOVDQU   160(DI), Y5
-	VPXOR     Y5, Y0, Y5
-	VPXOR     Y4, Y0, Y4
-	VPCMPGTQ  Y5, Y4, Y4
-	VPACKSSDW Y4, Y3, Y3
-	VMOVDQU   192(SI), Y4
-	VMOVDQU   192(DI), Y5
-	VPXOR     Y5, Y0, Y5
-	VPXOR     Y4, Y0, Y4
-	VPCMPGTQ  Y5, Y4, Y4
-	VMOVDQU   224(SI), Y5
-	VMOVDQU   224(DI), Y6
-	VPXOR     Y6, Y0, Y6
-	VPXOR     Y5, Y0, Y5
-	VPCMPGTQ  Y6, Y5, Y5
-	VPACKSSDW Y5, Y4, Y4
-	VPACKSSDW Y4, Y3, Y3
-	VPACKSSWB Y3, Y2, Y2
-	VPERMQ    $0xd8, Y2, Y2
-	VPSHUFB   constant74<>+0(SB), Y2, Y2
-	VPANDN    Y1, Y2, Y2
-	VMOVDQU   Y2, (AX)
-	ADDQ      BX, SI
-	ADDQ      DX, DI
-	ADDQ      $0x00000020, AX
-	SUBQ      $0x00000020, CX
-	JA        turn
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       $0x00000100, R8
+	VMOVDQU    (SI), Y2
+	VMOVDQU    (DI), Y3
+	VPXOR      Y3, Y0, Y3
+	VPXOR      Y2, Y0, Y2
+	VPCMPGTQ   Y3, Y2, Y2
+	VMOVDQU    32(SI), Y3
+	VMOVDQU    32(DI), Y4
+	VPXOR      Y4, Y0, Y4
+	VPXOR      Y3, Y0, Y3
+	VPCMPGTQ   Y4, Y3, Y3
+	VPACKSSDW  Y3, Y2, Y2
+	VMOVDQU    64(SI), Y3
+	VMOVDQU    64(DI), Y4
+	VPXOR      Y4, Y0, Y4
+	VPXOR      Y3, Y0, Y3
+	VPCMPGTQ   Y4, Y3, Y3
+	VMOVDQU    96(SI), Y4
+	VMOVDQU    96(DI), Y5
+	VPXOR      Y5, Y0, Y5
+	VPXOR      Y4, Y0, Y4
+	VPCMPGTQ   Y5, Y4, Y4
+	VPACKSSDW  Y4, Y3, Y3
+	VPACKSSDW  Y3, Y2, Y2
+	VMOVDQU    128(SI), Y3
+	VMOVDQU    128(DI), Y4
+	VPXOR      Y4, Y0, Y4
+	VPXOR      Y3, Y0, Y3
+	VPCMPGTQ   Y4, Y3, Y3
+	VMOVDQU    160(SI), Y4
+	VMOVDQU    160(DI), Y5
+	VPXOR      Y5, Y0, Y5
+	VPXOR      Y4, Y0, Y4
+	VPCMPGTQ   Y5, Y4, Y4
+	VPACKSSDW  Y4, Y3, Y3
+	VMOVDQU    192(SI), Y4
+	VMOVDQU    192(DI), Y5
+	VPXOR      Y5, Y0, Y5
+	VPXOR      Y4, Y0, Y4
+	VPCMPGTQ   Y5, Y4, Y4
+	VMOVDQU    224(SI), Y5
+	VMOVDQU    224(DI), Y6
+	VPXOR      Y6, Y0, Y6
+	VPXOR      Y5, Y0, Y5
+	VPCMPGTQ   Y6, Y5, Y5
+	VPACKSSDW  Y5, Y4, Y4
+	VPACKSSDW  Y4, Y3, Y3
+	VPACKSSWB  Y3, Y2, Y2
+	VPERMQ     $0xd8, Y2, Y2
+	VPSHUFB    constant74<>+0(SB), Y2, Y2
+	VPANDN     Y1, Y2, Y2
+	VMOVDQU    Y2, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func compareAtMostFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·compareAtMostFloat32AVX2(SB), NOSPLIT, $0-41
+// func compareAtMostFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·compareAtMostFloat32AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         BX, BX
@@ -4152,44 +4466,48 @@ TEXT ·compareAtMostFloat32AVX2(SB), NOSPLIT, $0-41
 	SBBQ         DX, DX
 	ANDQ         $0x00000080, DX
 	MOVQ         y+16(FP), DI
+	MOVQ         ahead+32(FP), R8
 	VMOVDQU      constant73<>+0(SB), Y0
-	MOVQ         $+1, R8
-	VMOVQ        R8, X1
+	MOVQ         $+1, R9
+	VMOVQ        R9, X1
 	VPBROADCASTB X1, Y1
 
 turn:
-	VMOVDQU   (SI), Y2
-	VMOVDQU   (DI), Y3
-	VCMPPS    $0x02, Y3, Y2, Y2
-	VMOVDQU   32(SI), Y3
-	VMOVDQU   32(DI), Y4
-	VCMPPS    $0x02, Y4, Y3, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VMOVDQU   64(SI), Y3
-	VMOVDQU   64(DI), Y4
-	VCMPPS    $0x02, Y4, Y3, Y3
-	VMOVDQU   96(SI), Y4
-	VMOVDQU   96(DI), Y5
-	VCMPPS    $0x02, Y5, Y4, Y4
-	VPACKSSDW Y4, Y3, Y3
-	VPACKSSWB Y3, Y2, Y2
-	VPERMD    Y2, Y0, Y2
-	VPAND     Y1, Y2, Y2
-	VMOVDQU   Y2, (AX)
-	ADDQ      BX, SI
-	ADDQ      DX, DI
-	ADDQ      $0x00000020, AX
-	SUBQ      $0x00000020, CX
-	JA        turn
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	ADDQ       $0x00000080, R8
+	VMOVDQU    (SI), Y2
+	VMOVDQU    (DI), Y3
+	VCMPPS     $0x02, Y3, Y2, Y2
+	VMOVDQU    32(SI), Y3
+	VMOVDQU    32(DI), Y4
+	VCMPPS     $0x02, Y4, Y3, Y3
+	VPACKSSDW  Y3, Y2, Y2
+	VMOVDQU    64(SI), Y3
+	VMOVDQU    64(DI), Y4
+	VCMPPS     $0x02, Y4, Y3, Y3
+	VMOVDQU    96(SI), Y4
+	VMOVDQU    96(DI), Y5
+	VCMPPS     $0x02, Y5, Y4, Y4
+	VPACKSSDW  Y4, Y3, Y3
+	VPACKSSWB  Y3, Y2, Y2
+	VPERMD     Y2, Y0, Y2
+	VPAND      Y1, Y2, Y2
+	VMOVDQU    Y2, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func compareAtMostFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·compareAtMostFloat64AVX2(SB), NOSPLIT, $0-41
+// func compareAtMostFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·compareAtMostFloat64AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         BX, BX
@@ -4200,60 +4518,66 @@ TEXT ·compareAtMostFloat64AVX2(SB), NOSPLIT, $0-41
 	SBBQ         DX, DX
 	ANDQ         $0x00000100, DX
 	MOVQ         y+16(FP), DI
-	MOVQ         $+1, R8
-	VMOVQ        R8, X0
+	MOVQ         ahead+32(FP), R8
+	MOVQ         $+1, R9
+	VMOVQ        R9, X0
 	VPBROADCASTB X0, Y0
 
 turn:
-	VMOVDQU   (SI), Y1
-	VMOVDQU   (DI), Y2
-	VCMPPD    $0x02, Y2, Y1, Y1
-	VMOVDQU   32(SI), Y2
-	VMOVDQU   32(DI), Y3
-	VCMPPD    $0x02, Y3, Y2, Y2
-	VPACKSSDW Y2, Y1, Y1
-	VMOVDQU   64(SI), Y2
-	VMOVDQU   64(DI), Y3
-	VCMPPD    $0x02, Y3, Y2, Y2
-	VMOVDQU   96(SI), Y3
-	VMOVDQU   96(DI), Y4
-	VCMPPD    $0x02, Y4, Y3, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VPACKSSDW Y2, Y1, Y1
-	VMOVDQU   128(SI), Y2
-	VMOVDQU   128(DI), Y3
-	VCMPPD    $0x02, Y3, Y2, Y2
-	VMOVDQU   160(SI), Y3
-	VMOVDQU   160(DI), Y4
-	VCMPPD    $0x02, Y4, Y3, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VMOVDQU   192(SI), Y3
-	VMOVDQU   192(DI), Y4
-	VCMPPD    $0x02, Y4, Y3, Y3
-	VMOVDQU   224(SI), Y4
-	VMOVDQU   224(DI), Y5
-	VCMPPD    $0x02, Y5, Y4, Y4
-	VPACKSSDW Y4, Y3, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VPACKSSWB Y2, Y1, Y1
-	VPERMQ    $0xd8, Y1, Y1
-	VPSHUFB   constant74<>+0(SB), Y1, Y1
-	VPAND     Y0, Y1, Y1
-	VMOVDQU   Y1, (AX)
-	ADDQ      BX, SI
-	ADDQ      DX, DI
-	ADDQ      $0x00000020, AX
-	SUBQ      $0x00000020, CX
-	JA        turn
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       $0x00000100, R8
+	VMOVDQU    (SI), Y1
+	VMOVDQU    (DI), Y2
+	VCMPPD     $0x02, Y2, Y1, Y1
+	VMOVDQU    32(SI), Y2
+	VMOVDQU    32(DI), Y3
+	VCMPPD     $0x02, Y3, Y2, Y2
+	VPACKSSDW  Y2, Y1, Y1
+	VMOVDQU    64(SI), Y2
+	VMOVDQU    64(DI), Y3
+	VCMPPD     $0x02, Y3, Y2, Y2
+	VMOVDQU    96(SI), Y3
+	VMOVDQU    96(DI), Y4
+	VCMPPD     $0x02, Y4, Y3, Y3
+	VPACKSSDW  Y3, Y2, Y2
+	VPACKSSDW  Y2, Y1, Y1
+	VMOVDQU    128(SI), Y2
+	VMOVDQU    128(DI), Y3
+	VCMPPD     $0x02, Y3, Y2, Y2
+	VMOVDQU    160(SI), Y3
+	VMOVDQU    160(DI), Y4
+	VCMPPD     $0x02, Y4, Y3, Y3
+	VPACKSSDW  Y3, Y2, Y2
+	VMOVDQU    192(SI), Y3
+	VMOVDQU    192(DI), Y4
+	VCMPPD     $0x02, Y4, Y3, Y3
+	VMOVDQU    224(SI), Y4
+	VMOVDQU    224(DI), Y5
+	VCMPPD     $0x02, Y5, Y4, Y4
+	VPACKSSDW  Y4, Y3, Y3
+	VPACKSSDW  Y3, Y2, Y2
+	VPACKSSWB  Y2, Y1, Y1
+	VPERMQ     $0xd8, Y1, Y1
+	VPSHUFB    constant74<>+0(SB), Y1, Y1
+	VPAND      Y0, Y1, Y1
+	VMOVDQU    Y1, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func compareEqualInt8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·compareEqualInt8AVX2(SB), NOSPLIT, $0-41
+// func compareEqualInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·compareEqualInt8AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         BX, BX
@@ -4264,30 +4588,33 @@ TEXT ·compareEqualInt8AVX2(SB), NOSPLIT, $0-41
 	SBBQ         DX, DX
 	ANDQ         $0x00000020, DX
 	MOVQ         y+16(FP), DI
-	MOVQ         $+1, R8
-	VMOVQ        R8, X0
+	MOVQ         ahead+32(FP), R8
+	MOVQ         $+1, R9
+	VMOVQ        R9, X0
 	VPBROADCASTB X0, Y0
 
 turn:
-	VMOVDQU  (SI), Y1
-	VMOVDQU  (DI), Y2
-	VPCMPEQB Y1, Y2, Y1
-	VPAND    Y0, Y1, Y1
-	VMOVDQU  Y1, (AX)
-	ADDQ     BX, SI
-	ADDQ     DX, DI
-	ADDQ     $0x00000020, AX
-	SUBQ     $0x00000020, CX
-	JA       turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000020, R8
+	VMOVDQU    (SI), Y1
+	VMOVDQU    (DI), Y2
+	VPCMPEQB   Y1, Y2, Y1
+	VPAND      Y0, Y1, Y1
+	VMOVDQU    Y1, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func compareEqualInt16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·compareEqualInt16AVX2(SB), NOSPLIT, $0-41
+// func compareEqualInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·compareEqualInt16AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         BX, BX
@@ -4298,35 +4625,38 @@ TEXT ·compareEqualInt16AVX2(SB), NOSPLIT, $0-41
 	SBBQ         DX, DX
 	ANDQ         $0x00000040, DX
 	MOVQ         y+16(FP), DI
-	MOVQ         $+1, R8
-	VMOVQ        R8, X0
+	MOVQ         ahead+32(FP), R8
+	MOVQ         $+1, R9
+	VMOVQ        R9, X0
 	VPBROADCASTB X0, Y0
 
 turn:
-	VMOVDQU   (SI), Y1
-	VMOVDQU   (DI), Y2
-	VPCMPEQW  Y1, Y2, Y1
-	VMOVDQU   32(SI), Y2
-	VMOVDQU   32(DI), Y3
-	VPCMPEQW  Y2, Y3, Y2
-	VPACKSSWB Y2, Y1, Y1
-	VPERMQ    $0xd8, Y1, Y1
-	VPAND     Y0, Y1, Y1
-	VMOVDQU   Y1, (AX)
-	ADDQ      BX, SI
-	ADDQ      DX, DI
-	ADDQ      $0x00000020, AX
-	SUBQ      $0x00000020, CX
-	JA        turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y1
+	VMOVDQU    (DI), Y2
+	VPCMPEQW   Y1, Y2, Y1
+	VMOVDQU    32(SI), Y2
+	VMOVDQU    32(DI), Y3
+	VPCMPEQW   Y2, Y3, Y2
+	VPACKSSWB  Y2, Y1, Y1
+	VPERMQ     $0xd8, Y1, Y1
+	VPAND      Y0, Y1, Y1
+	VMOVDQU    Y1, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func compareEqualInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·compareEqualInt32AVX2(SB), NOSPLIT, $0-41
+// func compareEqualInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·compareEqualInt32AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         BX, BX
@@ -4337,44 +4667,48 @@ TEXT ·compareEqualInt32AVX2(SB), NOSPLIT, $0-41
 	SBBQ         DX, DX
 	ANDQ         $0x00000080, DX
 	MOVQ         y+16(FP), DI
+	MOVQ         ahead+32(FP), R8
 	VMOVDQU      constant73<>+0(SB), Y0
-	MOVQ         $+1, R8
-	VMOVQ        R8, X1
+	MOVQ         $+1, R9
+	VMOVQ        R9, X1
 	VPBROADCASTB X1, Y1
 
 turn:
-	VMOVDQU   (SI), Y2
-	VMOVDQU   (DI), Y3
-	VPCMPEQD  Y2, Y3, Y2
-	VMOVDQU   32(SI), Y3
-	VMOVDQU   32(DI), Y4
-	VPCMPEQD  Y3, Y4, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VMOVDQU   64(SI), Y3
-	VMOVDQU   64(DI), Y4
-	VPCMPEQD  Y3, Y4, Y3
-	VMOVDQU   96(SI), Y4
-	VMOVDQU   96(DI), Y5
-	VPCMPEQD  Y4, Y5, Y4
-	VPACKSSDW Y4, Y3, Y3
-	VPACKSSWB Y3, Y2, Y2
-	VPERMD    Y2, Y0, Y2
-	VPAND     Y1, Y2, Y2
-	VMOVDQU   Y2, (AX)
-	ADDQ      BX, SI
-	ADDQ      DX, DI
-	ADDQ      $0x00000020, AX
-	SUBQ      $0x00000020, CX
-	JA        turn
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	ADDQ       $0x00000080, R8
+	VMOVDQU    (SI), Y2
+	VMOVDQU    (DI), Y3
+	VPCMPEQD   Y2, Y3, Y2
+	VMOVDQU    32(SI), Y3
+	VMOVDQU    32(DI), Y4
+	VPCMPEQD   Y3, Y4, Y3
+	VPACKSSDW  Y3, Y2, Y2
+	VMOVDQU    64(SI), Y3
+	VMOVDQU    64(DI), Y4
+	VPCMPEQD   Y3, Y4, Y3
+	VMOVDQU    96(SI), Y4
+	VMOVDQU    96(DI), Y5
+	VPCMPEQD   Y4, Y5, Y4
+	VPACKSSDW  Y4, Y3, Y3
+	VPACKSSWB  Y3, Y2, Y2
+	VPERMD     Y2, Y0, Y2
+	VPAND      Y1, Y2, Y2
+	VMOVDQU    Y2, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func compareEqualInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·compareEqualInt64AVX2(SB), NOSPLIT, $0-41
+// func compareEqualInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·compareEqualInt64AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         BX, BX
@@ -4385,60 +4719,66 @@ TEXT ·compareEqualInt64AVX2(SB), NOSPLIT, $0-41
 	SBBQ         DX, DX
 	ANDQ         $0x00000100, DX
 	MOVQ         y+16(FP), DI
-	MOVQ         $+1, R8
-	VMOVQ        R8, X0
+	MOVQ         ahead+32(FP), R8
+	MOVQ         $+1, R9
+	VMOVQ        R9, X0
 	VPBROADCASTB X0, Y0
 
 turn:
-	VMOVDQU   (SI), Y1
-	VMOVDQU   (DI), Y2
-	VPCMPEQQ  Y1, Y2, Y1
-	VMOVDQU   32(SI), Y2
-	VMOVDQU   32(DI), Y3
-	VPCMPEQQ  Y2, Y3, Y2
-	VPACKSSDW Y2, Y1, Y1
-	VMOVDQU   64(SI), Y2
-	VMOVDQU   64(DI), Y3
-	VPCMPEQQ  Y2, Y3, Y2
-	VMOVDQU   96(SI), Y3
-	VMOVDQU   96(DI), Y4
-	VPCMPEQQ  Y3, Y4, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VPACKSSDW Y2, Y1, Y1
-	VMOVDQU   128(SI), Y2
-	VMOVDQU   128(DI), Y3
-	VPCMPEQQ  Y2, Y3, Y2
-	VMOVDQU   160(SI), Y3
-	VMOVDQU   160(DI), Y4
-	VPCMPEQQ  Y3, Y4, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VMOVDQU   192(SI), Y3
-	VMOVDQU   192(DI), Y4
-	VPCMPEQQ  Y3, Y4, Y3
-	VMOVDQU   224(SI), Y4
-	VMOVDQU   224(DI), Y5
-	VPCMPEQQ  Y4, Y5, Y4
-	VPACKSSDW Y4, Y3, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VPACKSSWB Y2, Y1, Y1
-	VPERMQ    $0xd8, Y1, Y1
-	VPSHUFB   constant74<>+0(SB), Y1, Y1
-	VPAND     Y0, Y1, Y1
-	VMOVDQU   Y1, (AX)
-	ADDQ      BX, SI
-	ADDQ      DX, DI
-	ADDQ      $0x00000020, AX
-	SUBQ      $0x00000020, CX
-	JA        turn
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       $0x00000100, R8
+	VMOVDQU    (SI), Y1
+	VMOVDQU    (DI), Y2
+	VPCMPEQQ   Y1, Y2, Y1
+	VMOVDQU    32(SI), Y2
+	VMOVDQU    32(DI), Y3
+	VPCMPEQQ   Y2, Y3, Y2
+	VPACKSSDW  Y2, Y1, Y1
+	VMOVDQU    64(SI), Y2
+	VMOVDQU    64(DI), Y3
+	VPCMPEQQ   Y2, Y3, Y2
+	VMOVDQU    96(SI), Y3
+	VMOVDQU    96(DI), Y4
+	VPCMPEQQ   Y3, Y4, Y3
+	VPACKSSDW  Y3, Y2, Y2
+	VPACKSSDW  Y2, Y1, Y1
+	VMOVDQU    128(SI), Y2
+	VMOVDQU    128(DI), Y3
+	VPCMPEQQ   Y2, Y3, Y2
+	VMOVDQU    160(SI), Y3
+	VMOVDQU    160(DI), Y4
+	VPCMPEQQ   Y3, Y4, Y3
+	VPACKSSDW  Y3, Y2, Y2
+	VMOVDQU    192(SI), Y3
+	VMOVDQU    192(DI), Y4
+	VPCMPEQQ   Y3, Y4, Y3
+	VMOVDQU    224(SI), Y4
+	VMOVDQU    224(DI), Y5
+	VPCMPEQQ   Y4, Y5, Y4
+	VPACKSSDW  Y4, Y3, Y3
+	VPACKSSDW  Y3, Y2, Y2
+	VPACKSSWB  Y2, Y1, Y1
+	VPERMQ     $0xd8, Y1, Y1
+	VPSHUFB    constant74<>+0(SB), Y1, Y1
+	VPAND      Y0, Y1, Y1
+	VMOVDQU    Y1, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func compareEqualFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·compareEqualFloat32AVX2(SB), NOSPLIT, $0-41
+// func compareEqualFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·compareEqualFloat32AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         BX, BX
@@ -4449,44 +4789,48 @@ TEXT ·compareEqualFloat32AVX2(SB), NOSPLIT, $0-41
 	SBBQ         DX, DX
 	ANDQ         $0x00000080, DX
 	MOVQ         y+16(FP), DI
+	MOVQ         ahead+32(FP), R8
 	VMOVDQU      constant73<>+0(SB), Y0
-	MOVQ         $+1, R8
-	VMOVQ        R8, X1
+	MOVQ         $+1, R9
+	VMOVQ        R9, X1
 	VPBROADCASTB X1, Y1
 
 turn:
-	VMOVDQU   (SI), Y2
-	VMOVDQU   (DI), Y3
-	VCMPPS    $0x00, Y3, Y2, Y2
-	VMOVDQU   32(SI), Y3
-	VMOVDQU   32(DI), Y4
-	VCMPPS    $0x00, Y4, Y3, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VMOVDQU   64(SI), Y3
-	VMOVDQU   64(DI), Y4
-	VCMPPS    $0x00, Y4, Y3, Y3
-	VMOVDQU   96(SI), Y4
-	VMOVDQU   96(DI), Y5
-	VCMPPS    $0x00, Y5, Y4, Y4
-	VPACKSSDW Y4, Y3, Y3
-	VPACKSSWB Y3, Y2, Y2
-	VPERMD    Y2, Y0, Y2
-	VPAND     Y1, Y2, Y2
-	VMOVDQU   Y2, (AX)
-	ADDQ      BX, SI
-	ADDQ      DX, DI
-	ADDQ      $0x00000020, AX
-	SUBQ      $0x00000020, CX
-	JA        turn
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	ADDQ       $0x00000080, R8
+	VMOVDQU    (SI), Y2
+	VMOVDQU    (DI), Y3
+	VCMPPS     $0x00, Y3, Y2, Y2
+	VMOVDQU    32(SI), Y3
+	VMOVDQU    32(DI), Y4
+	VCMPPS     $0x00, Y4, Y3, Y3
+	VPACKSSDW  Y3, Y2, Y2
+	VMOVDQU    64(SI), Y3
+	VMOVDQU    64(DI), Y4
+	VCMPPS     $0x00, Y4, Y3, Y3
+	VMOVDQU    96(SI), Y4
+	VMOVDQU    96(DI), Y5
+	VCMPPS     $0x00, Y5, Y4, Y4
+	VPACKSSDW  Y4, Y3, Y3
+	VPACKSSWB  Y3, Y2, Y2
+	VPERMD     Y2, Y0, Y2
+	VPAND      Y1, Y2, Y2
+	VMOVDQU    Y2, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func compareEqualFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·compareEqualFloat64AVX2(SB), NOSPLIT, $0-41
+// func compareEqualFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·compareEqualFloat64AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         BX, BX
@@ -4497,60 +4841,66 @@ TEXT ·compareEqualFloat64AVX2(SB), NOSPLIT, $0-41
 	SBBQ         DX, DX
 	ANDQ         $0x00000100, DX
 	MOVQ         y+16(FP), DI
-	MOVQ         $+1, R8
-	VMOVQ        R8, X0
+	MOVQ         ahead+32(FP), R8
+	MOVQ         $+1, R9
+	VMOVQ        R9, X0
 	VPBROADCASTB X0, Y0
 
 turn:
-	VMOVDQU   (SI), Y1
-	VMOVDQU   (DI), Y2
-	VCMPPD    $0x00, Y2, Y1, Y1
-	VMOVDQU   32(SI), Y2
-	VMOVDQU   32(DI), Y3
-	VCMPPD    $0x00, Y3, Y2, Y2
-	VPACKSSDW Y2, Y1, Y1
-	VMOVDQU   64(SI), Y2
-	VMOVDQU   64(DI), Y3
-	VCMPPD    $0x00, Y3, Y2, Y2
-	VMOVDQU   96(SI), Y3
-	VMOVDQU   96(DI), Y4
-	VCMPPD    $0x00, Y4, Y3, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VPACKSSDW Y2, Y1, Y1
-	VMOVDQU   128(SI), Y2
-	VMOVDQU   128(DI), Y3
-	VCMPPD    $0x00, Y3, Y2, Y2
-	VMOVDQU   160(SI), Y3
-	VMOVDQU   160(DI), Y4
-	VCMPPD    $0x00, Y4, Y3, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VMOVDQU   192(SI), Y3
-	VMOVDQU   192(DI), Y4
-	VCMPPD    $0x00, Y4, Y3, Y3
-	VMOVDQU   224(SI), Y4
-	VMOVDQU   224(DI), Y5
-	VCMPPD    $0x00, Y5, Y4, Y4
-	VPACKSSDW Y4, Y3, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VPACKSSWB Y2, Y1, Y1
-	VPERMQ    $0xd8, Y1, Y1
-	VPSHUFB   constant74<>+0(SB), Y1, Y1
-	VPAND     Y0, Y1, Y1
-	VMOVDQU   Y1, (AX)
-	ADDQ      BX, SI
-	ADDQ      DX, DI
-	ADDQ      $0x00000020, AX
-	SUBQ      $0x00000020, CX
-	JA        turn
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       $0x00000100, R8
+	VMOVDQU    (SI), Y1
+	VMOVDQU    (DI), Y2
+	VCMPPD     $0x00, Y2, Y1, Y1
+	VMOVDQU    32(SI), Y2
+	VMOVDQU    32(DI), Y3
+	VCMPPD     $0x00, Y3, Y2, Y2
+	VPACKSSDW  Y2, Y1, Y1
+	VMOVDQU    64(SI), Y2
+	VMOVDQU    64(DI), Y3
+	VCMPPD     $0x00, Y3, Y2, Y2
+	VMOVDQU    96(SI), Y3
+	VMOVDQU    96(DI), Y4
+	VCMPPD     $0x00, Y4, Y3, Y3
+	VPACKSSDW  Y3, Y2, Y2
+	VPACKSSDW  Y2, Y1, Y1
+	VMOVDQU    128(SI), Y2
+	VMOVDQU    128(DI), Y3
+	VCMPPD     $0x00, Y3, Y2, Y2
+	VMOVDQU    160(SI), Y3
+	VMOVDQU    160(DI), Y4
+	VCMPPD     $0x00, Y4, Y3, Y3
+	VPACKSSDW  Y3, Y2, Y2
+	VMOVDQU    192(SI), Y3
+	VMOVDQU    192(DI), Y4
+	VCMPPD     $0x00, Y4, Y3, Y3
+	VMOVDQU    224(SI), Y4
+	VMOVDQU    224(DI), Y5
+	VCMPPD     $0x00, Y5, Y4, Y4
+	VPACKSSDW  Y4, Y3, Y3
+	VPACKSSDW  Y3, Y2, Y2
+	VPACKSSWB  Y2, Y1, Y1
+	VPERMQ     $0xd8, Y1, Y1
+	VPSHUFB    constant74<>+0(SB), Y1, Y1
+	VPAND      Y0, Y1, Y1
+	VMOVDQU    Y1, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func compareUnequalInt8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·compareUnequalInt8AVX2(SB), NOSPLIT, $0-41
+// func compareUnequalInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·compareUnequalInt8AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         BX, BX
@@ -4561,30 +4911,33 @@ TEXT ·compareUnequalInt8AVX2(SB), NOSPLIT, $0-41
 	SBBQ         DX, DX
 	ANDQ         $0x00000020, DX
 	MOVQ         y+16(FP), DI
-	MOVQ         $+1, R8
-	VMOVQ        R8, X0
+	MOVQ         ahead+32(FP), R8
+	MOVQ         $+1, R9
+	VMOVQ        R9, X0
 	VPBROADCASTB X0, Y0
 
 turn:
-	VMOVDQU  (SI), Y1
-	VMOVDQU  (DI), Y2
-	VPCMPEQB Y1, Y2, Y1
-	VPANDN   Y0, Y1, Y1
-	VMOVDQU  Y1, (AX)
-	ADDQ     BX, SI
-	ADDQ     DX, DI
-	ADDQ     $0x00000020, AX
-	SUBQ     $0x00000020, CX
-	JA       turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000020, R8
+	VMOVDQU    (SI), Y1
+	VMOVDQU    (DI), Y2
+	VPCMPEQB   Y1, Y2, Y1
+	VPANDN     Y0, Y1, Y1
+	VMOVDQU    Y1, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func compareUnequalInt16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·compareUnequalInt16AVX2(SB), NOSPLIT, $0-41
+// func compareUnequalInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·compareUnequalInt16AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         BX, BX
@@ -4595,35 +4948,38 @@ TEXT ·compareUnequalInt16AVX2(SB), NOSPLIT, $0-41
 	SBBQ         DX, DX
 	ANDQ         $0x00000040, DX
 	MOVQ         y+16(FP), DI
-	MOVQ         $+1, R8
-	VMOVQ        R8, X0
+	MOVQ         ahead+32(FP), R8
+	MOVQ         $+1, R9
+	VMOVQ        R9, X0
 	VPBROADCASTB X0, Y0
 
 turn:
-	VMOVDQU   (SI), Y1
-	VMOVDQU   (DI), Y2
-	VPCMPEQW  Y1, Y2, Y1
-	VMOVDQU   32(SI), Y2
-	VMOVDQU   32(DI), Y3
-	VPCMPEQW  Y2, Y3, Y2
-	VPACKSSWB Y2, Y1, Y1
-	VPERMQ    $0xd8, Y1, Y1
-	VPANDN    Y0, Y1, Y1
-	VMOVDQU   Y1, (AX)
-	ADDQ      BX, SI
-	ADDQ      DX, DI
-	ADDQ      $0x00000020, AX
-	SUBQ      $0x00000020, CX
-	JA        turn
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y1
+	VMOVDQU    (DI), Y2
+	VPCMPEQW   Y1, Y2, Y1
+	VMOVDQU    32(SI), Y2
+	VMOVDQU    32(DI), Y3
+	VPCMPEQW   Y2, Y3, Y2
+	VPACKSSWB  Y2, Y1, Y1
+	VPERMQ     $0xd8, Y1, Y1
+	VPANDN     Y0, Y1, Y1
+	VMOVDQU    Y1, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func compareUnequalInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·compareUnequalInt32AVX2(SB), NOSPLIT, $0-41
+// func compareUnequalInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·compareUnequalInt32AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         BX, BX
@@ -4634,44 +4990,48 @@ TEXT ·compareUnequalInt32AVX2(SB), NOSPLIT, $0-41
 	SBBQ         DX, DX
 	ANDQ         $0x00000080, DX
 	MOVQ         y+16(FP), DI
+	MOVQ         ahead+32(FP), R8
 	VMOVDQU      constant73<>+0(SB), Y0
-	MOVQ         $+1, R8
-	VMOVQ        R8, X1
+	MOVQ         $+1, R9
+	VMOVQ        R9, X1
 	VPBROADCASTB X1, Y1
 
 turn:
-	VMOVDQU   (SI), Y2
-	VMOVDQU   (DI), Y3
-	VPCMPEQD  Y2, Y3, Y2
-	VMOVDQU   32(SI), Y3
-	VMOVDQU   32(DI), Y4
-	VPCMPEQD  Y3, Y4, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VMOVDQU   64(SI), Y3
-	VMOVDQU   64(DI), Y4
-	VPCMPEQD  Y3, Y4, Y3
-	VMOVDQU   96(SI), Y4
-	VMOVDQU   96(DI), Y5
-	VPCMPEQD  Y4, Y5, Y4
-	VPACKSSDW Y4, Y3, Y3
-	VPACKSSWB Y3, Y2, Y2
-	VPERMD    Y2, Y0, Y2
-	VPANDN    Y1, Y2, Y2
-	VMOVDQU   Y2, (AX)
-	ADDQ      BX, SI
-	ADDQ      DX, DI
-	ADDQ      $0x00000020, AX
-	SUBQ      $0x00000020, CX
-	JA        turn
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	ADDQ       $0x00000080, R8
+	VMOVDQU    (SI), Y2
+	VMOVDQU    (DI), Y3
+	VPCMPEQD   Y2, Y3, Y2
+	VMOVDQU    32(SI), Y3
+	VMOVDQU    32(DI), Y4
+	VPCMPEQD   Y3, Y4, Y3
+	VPACKSSDW  Y3, Y2, Y2
+	VMOVDQU    64(SI), Y3
+	VMOVDQU    64(DI), Y4
+	VPCMPEQD   Y3, Y4, Y3
+	VMOVDQU    96(SI), Y4
+	VMOVDQU    96(DI), Y5
+	VPCMPEQD   Y4, Y5, Y4
+	VPACKSSDW  Y4, Y3, Y3
+	VPACKSSWB  Y3, Y2, Y2
+	VPERMD     Y2, Y0, Y2
+	VPANDN     Y1, Y2, Y2
+	VMOVDQU    Y2, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func compareUnequalInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·compareUnequalInt64AVX2(SB), NOSPLIT, $0-41
+// func compareUnequalInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·compareUnequalInt64AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         BX, BX
@@ -4682,60 +5042,66 @@ TEXT ·compareUnequalInt64AVX2(SB), NOSPLIT, $0-41
 	SBBQ         DX, DX
 	ANDQ         $0x00000100, DX
 	MOVQ         y+16(FP), DI
-	MOVQ         $+1, R8
-	VMOVQ        R8, X0
+	MOVQ         ahead+32(FP), R8
+	MOVQ         $+1, R9
+	VMOVQ        R9, X0
 	VPBROADCASTB X0, Y0
 
 turn:
-	VMOVDQU   (SI), Y1
-	VMOVDQU   (DI), Y2
-	VPCMPEQQ  Y1, Y2, Y1
-	VMOVDQU   32(SI), Y2
-	VMOVDQU   32(DI), Y3
-	VPCMPEQQ  Y2, Y3, Y2
-	VPACKSSDW Y2, Y1, Y1
-	VMOVDQU   64(SI), Y2
-	VMOVDQU   64(DI), Y3
-	VPCMPEQQ  Y2, Y3, Y2
-	VMOVDQU   96(SI), Y3
-	VMOVDQU   96(DI), Y4
-	VPCMPEQQ  Y3, Y4, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VPACKSSDW Y2, Y1, Y1
-	VMOVDQU   128(SI), Y2
-	VMOVDQU   128(DI), Y3
-	VPCMPEQQ  Y2, Y3, Y2
-	VMOVDQU   160(SI), Y3
-	VMOVDQU   160(DI), Y4
-	VPCMPEQQ  Y3, Y4, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VMOVDQU   192(SI), Y3
-	VMOVDQU   192(DI), Y4
-	VPCMPEQQ  Y3, Y4, Y3
-	VMOVDQU   224(SI), Y4
-	VMOVDQU   224(DI), Y5
-	VPCMPEQQ  Y4, Y5, Y4
-	VPACKSSDW Y4, Y3, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VPACKSSWB Y2, Y1, Y1
-	VPERMQ    $0xd8, Y1, Y1
-	VPSHUFB   constant74<>+0(SB), Y1, Y1
-	VPANDN    Y0, Y1, Y1
-	VMOVDQU   Y1, (AX)
-	ADDQ      BX, SI
-	ADDQ      DX, DI
-	ADDQ      $0x00000020, AX
-	SUBQ      $0x00000020, CX
-	JA        turn
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       $0x00000100, R8
+	VMOVDQU    (SI), Y1
+	VMOVDQU    (DI), Y2
+	VPCMPEQQ   Y1, Y2, Y1
+	VMOVDQU    32(SI), Y2
+	VMOVDQU    32(DI), Y3
+	VPCMPEQQ   Y2, Y3, Y2
+	VPACKSSDW  Y2, Y1, Y1
+	VMOVDQU    64(SI), Y2
+	VMOVDQU    64(DI), Y3
+	VPCMPEQQ   Y2, Y3, Y2
+	VMOVDQU    96(SI), Y3
+	VMOVDQU    96(DI), Y4
+	VPCMPEQQ   Y3, Y4, Y3
+	VPACKSSDW  Y3, Y2, Y2
+	VPACKSSDW  Y2, Y1, Y1
+	VMOVDQU    128(SI), Y2
+	VMOVDQU    128(DI), Y3
+	VPCMPEQQ   Y2, Y3, Y2
+	VMOVDQU    160(SI), Y3
+	VMOVDQU    160(DI), Y4
+	VPCMPEQQ   Y3, Y4, Y3
+	VPACKSSDW  Y3, Y2, Y2
+	VMOVDQU    192(SI), Y3
+	VMOVDQU    192(DI), Y4
+	VPCMPEQQ   Y3, Y4, Y3
+	VMOVDQU    224(SI), Y4
+	VMOVDQU    224(DI), Y5
+	VPCMPEQQ   Y4, Y5, Y4
+	VPACKSSDW  Y4, Y3, Y3
+	VPACKSSDW  Y3, Y2, Y2
+	VPACKSSWB  Y2, Y1, Y1
+	VPERMQ     $0xd8, Y1, Y1
+	VPSHUFB    constant74<>+0(SB), Y1, Y1
+	VPANDN     Y0, Y1, Y1
+	VMOVDQU    Y1, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func compareUnequalFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·compareUnequalFloat32AVX2(SB), NOSPLIT, $0-41
+// func compareUnequalFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·compareUnequalFloat32AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         BX, BX
@@ -4746,44 +5112,48 @@ TEXT ·compareUnequalFloat32AVX2(SB), NOSPLIT, $0-41
 	SBBQ         DX, DX
 	ANDQ         $0x00000080, DX
 	MOVQ         y+16(FP), DI
+	MOVQ         ahead+32(FP), R8
 	VMOVDQU      constant73<>+0(SB), Y0
-	MOVQ         $+1, R8
-	VMOVQ        R8, X1
+	MOVQ         $+1, R9
+	VMOVQ        R9, X1
 	VPBROADCASTB X1, Y1
 
 turn:
-	VMOVDQU   (SI), Y2
-	VMOVDQU   (DI), Y3
-	VCMPPS    $0x04, Y3, Y2, Y2
-	VMOVDQU   32(SI), Y3
-	VMOVDQU   32(DI), Y4
-	VCMPPS    $0x04, Y4, Y3, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VMOVDQU   64(SI), Y3
-	VMOVDQU   64(DI), Y4
-	VCMPPS    $0x04, Y4, Y3, Y3
-	VMOVDQU   96(SI), Y4
-	VMOVDQU   96(DI), Y5
-	VCMPPS    $0x04, Y5, Y4, Y4
-	VPACKSSDW Y4, Y3, Y3
-	VPACKSSWB Y3, Y2, Y2
-	VPERMD    Y2, Y0, Y2
-	VPAND     Y1, Y2, Y2
-	VMOVDQU   Y2, (AX)
-	ADDQ      BX, SI
-	ADDQ      DX, DI
-	ADDQ      $0x00000020, AX
-	SUBQ      $0x00000020, CX
-	JA        turn
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	ADDQ       $0x00000080, R8
+	VMOVDQU    (SI), Y2
+	VMOVDQU    (DI), Y3
+	VCMPPS     $0x04, Y3, Y2, Y2
+	VMOVDQU    32(SI), Y3
+	VMOVDQU    32(DI), Y4
+	VCMPPS     $0x04, Y4, Y3, Y3
+	VPACKSSDW  Y3, Y2, Y2
+	VMOVDQU    64(SI), Y3
+	VMOVDQU    64(DI), Y4
+	VCMPPS     $0x04, Y4, Y3, Y3
+	VMOVDQU    96(SI), Y4
+	VMOVDQU    96(DI), Y5
+	VCMPPS     $0x04, Y5, Y4, Y4
+	VPACKSSDW  Y4, Y3, Y3
+	VPACKSSWB  Y3, Y2, Y2
+	VPERMD     Y2, Y0, Y2
+	VPAND      Y1, Y2, Y2
+	VMOVDQU    Y2, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func compareUnequalFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·compareUnequalFloat64AVX2(SB), NOSPLIT, $0-41
+// func compareUnequalFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·compareUnequalFloat64AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         BX, BX
@@ -4794,311 +5164,351 @@ TEXT ·compareUnequalFloat64AVX2(SB), NOSPLIT, $0-41
 	SBBQ         DX, DX
 	ANDQ         $0x00000100, DX
 	MOVQ         y+16(FP), DI
-	MOVQ         $+1, R8
-	VMOVQ        R8, X0
+	MOVQ         ahead+32(FP), R8
+	MOVQ         $+1, R9
+	VMOVQ        R9, X0
 	VPBROADCASTB X0, Y0
 
 turn:
-	VMOVDQU   (SI), Y1
-	VMOVDQU   (DI), Y2
-	VCMPPD    $0x04, Y2, Y1, Y1
-	VMOVDQU   32(SI), Y2
-	VMOVDQU   32(DI), Y3
-	VCMPPD    $0x04, Y3, Y2, Y2
-	VPACKSSDW Y2, Y1, Y1
-	VMOVDQU   64(SI), Y2
-	VMOVDQU   64(DI), Y3
-	VCMPPD    $0x04, Y3, Y2, Y2
-	VMOVDQU   96(SI), Y3
-	VMOVDQU   96(DI), Y4
-	VCMPPD    $0x04, Y4, Y3, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VPACKSSDW Y2, Y1, Y1
-	VMOVDQU   128(SI), Y2
-	VMOVDQU   128(DI), Y3
-	VCMPPD    $0x04, Y3, Y2, Y2
-	VMOVDQU   160(SI), Y3
-	VMOVDQU   160(DI), Y4
-	VCMPPD    $0x04, Y4, Y3, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VMOVDQU   192(SI), Y3
-	VMOVDQU   192(DI), Y4
-	VCMPPD    $0x04, Y4, Y3, Y3
-	VMOVDQU   224(SI), Y4
-	VMOVDQU   224(DI), Y5
-	VCMPPD    $0x04, Y5, Y4, Y4
-	VPACKSSDW Y4, Y3, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VPACKSSWB Y2, Y1, Y1
-	VPERMQ    $0xd8, Y1, Y1
-	VPSHUFB   constant74<>+0(SB), Y1, Y1
-	VPAND     Y0, Y1, Y1
-	VMOVDQU   Y1, (AX)
-	ADDQ      BX, SI
-	ADDQ      DX, DI
-	ADDQ      $0x00000020, AX
-	SUBQ      $0x00000020, CX
-	JA        turn
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       $0x00000100, R8
+	VMOVDQU    (SI), Y1
+	VMOVDQU    (DI), Y2
+	VCMPPD     $0x04, Y2, Y1, Y1
+	VMOVDQU    32(SI), Y2
+	VMOVDQU    32(DI), Y3
+	VCMPPD     $0x04, Y3, Y2, Y2
+	VPACKSSDW  Y2, Y1, Y1
+	VMOVDQU    64(SI), Y2
+	VMOVDQU    64(DI), Y3
+	VCMPPD     $0x04, Y3, Y2, Y2
+	VMOVDQU    96(SI), Y3
+	VMOVDQU    96(DI), Y4
+	VCMPPD     $0x04, Y4, Y3, Y3
+	VPACKSSDW  Y3, Y2, Y2
+	VPACKSSDW  Y2, Y1, Y1
+	VMOVDQU    128(SI), Y2
+	VMOVDQU    128(DI), Y3
+	VCMPPD     $0x04, Y3, Y2, Y2
+	VMOVDQU    160(SI), Y3
+	VMOVDQU    160(DI), Y4
+	VCMPPD     $0x04, Y4, Y3, Y3
+	VPACKSSDW  Y3, Y2, Y2
+	VMOVDQU    192(SI), Y3
+	VMOVDQU    192(DI), Y4
+	VCMPPD     $0x04, Y4, Y3, Y3
+	VMOVDQU    224(SI), Y4
+	VMOVDQU    224(DI), Y5
+	VCMPPD     $0x04, Y5, Y4, Y4
+	VPACKSSDW  Y4, Y3, Y3
+	VPACKSSDW  Y3, Y2, Y2
+	VPACKSSWB  Y2, Y1, Y1
+	VPERMQ     $0xd8, Y1, Y1
+	VPSHUFB    constant74<>+0(SB), Y1, Y1
+	VPAND      Y0, Y1, Y1
+	VMOVDQU    Y1, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func convertInt8ToInt8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX
-TEXT ·convertInt8ToInt8AVX2(SB), NOSPLIT, $0-41
+// func convertInt8ToInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, MMX+
+TEXT ·convertInt8ToInt8AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000020, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
-	VMOVDQU (BX), Y0
-	VMOVDQU Y0, (AX)
-	ADDQ    DX, BX
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x00000020, CX
-	JA      turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000020, SI
+	VMOVDQU    (BX), Y0
+	VMOVDQU    Y0, (AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func convertInt8ToInt16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·convertInt8ToInt16AVX2(SB), NOSPLIT, $0-41
+// func convertInt8ToInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·convertInt8ToInt16AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000020, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
-	VPMOVSXBW (BX), Y0
-	VMOVDQU   Y0, (AX)
-	VPMOVSXBW 16(BX), Y0
-	VMOVDQU   Y0, 32(AX)
-	ADDQ      DX, BX
-	ADDQ      $0x00000040, AX
-	SUBQ      $0x00000020, CX
-	JA        turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VPMOVSXBW  (BX), Y0
+	VMOVDQU    Y0, (AX)
+	VPMOVSXBW  16(BX), Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func convertUint8ToInt16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·convertUint8ToInt16AVX2(SB), NOSPLIT, $0-41
+// func convertUint8ToInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·convertUint8ToInt16AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000020, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
-	VPMOVZXBW (BX), Y0
-	VMOVDQU   Y0, (AX)
-	VPMOVZXBW 16(BX), Y0
-	VMOVDQU   Y0, 32(AX)
-	ADDQ      DX, BX
-	ADDQ      $0x00000040, AX
-	SUBQ      $0x00000020, CX
-	JA        turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VPMOVZXBW  (BX), Y0
+	VMOVDQU    Y0, (AX)
+	VPMOVZXBW  16(BX), Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func convertInt16ToInt16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX
-TEXT ·convertInt16ToInt16AVX2(SB), NOSPLIT, $0-41
+// func convertInt16ToInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, MMX+
+TEXT ·convertInt16ToInt16AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
-	VMOVDQU (BX), Y0
-	VMOVDQU Y0, (AX)
-	VMOVDQU 32(BX), Y0
-	VMOVDQU Y0, 32(AX)
-	ADDQ    DX, BX
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000020, CX
-	JA      turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VMOVDQU    (BX), Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(BX), Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func convertInt8ToInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·convertInt8ToInt32AVX2(SB), NOSPLIT, $0-41
+// func convertInt8ToInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·convertInt8ToInt32AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000010, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
-	VPMOVSXBD (BX), Y0
-	VMOVDQU   Y0, (AX)
-	VPMOVSXBD 8(BX), Y0
-	VMOVDQU   Y0, 32(AX)
-	ADDQ      DX, BX
-	ADDQ      $0x00000040, AX
-	SUBQ      $0x00000010, CX
-	JA        turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VPMOVSXBD  (BX), Y0
+	VMOVDQU    Y0, (AX)
+	VPMOVSXBD  8(BX), Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func convertInt16ToInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·convertInt16ToInt32AVX2(SB), NOSPLIT, $0-41
+// func convertInt16ToInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·convertInt16ToInt32AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000020, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
-	VPMOVSXWD (BX), Y0
-	VMOVDQU   Y0, (AX)
-	VPMOVSXWD 16(BX), Y0
-	VMOVDQU   Y0, 32(AX)
-	ADDQ      DX, BX
-	ADDQ      $0x00000040, AX
-	SUBQ      $0x00000010, CX
-	JA        turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VPMOVSXWD  (BX), Y0
+	VMOVDQU    Y0, (AX)
+	VPMOVSXWD  16(BX), Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func convertInt64ToInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·convertInt64ToInt32AVX2(SB), NOSPLIT, $0-41
+// func convertInt64ToInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·convertInt64ToInt32AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000080, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
-	VMOVDQU (BX), Y0
-	VMOVDQU 32(BX), Y1
-	VSHUFPS $0x88, Y1, Y0, Y0
-	VPERMQ  $0xd8, Y0, Y0
-	VMOVDQU Y0, (AX)
-	VMOVDQU 64(BX), Y0
-	VMOVDQU 96(BX), Y1
-	VSHUFPS $0x88, Y1, Y0, Y0
-	VPERMQ  $0xd8, Y0, Y0
-	VMOVDQU Y0, 32(AX)
-	ADDQ    DX, BX
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000010, CX
-	JA      turn
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       $0x00000080, SI
+	VMOVDQU    (BX), Y0
+	VMOVDQU    32(BX), Y1
+	VSHUFPS    $0x88, Y1, Y0, Y0
+	VPERMQ     $0xd8, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    64(BX), Y0
+	VMOVDQU    96(BX), Y1
+	VSHUFPS    $0x88, Y1, Y0, Y0
+	VPERMQ     $0xd8, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func convertUint8ToInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·convertUint8ToInt32AVX2(SB), NOSPLIT, $0-41
+// func convertUint8ToInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·convertUint8ToInt32AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000010, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
-	VPMOVZXBD (BX), Y0
-	VMOVDQU   Y0, (AX)
-	VPMOVZXBD 8(BX), Y0
-	VMOVDQU   Y0, 32(AX)
-	ADDQ      DX, BX
-	ADDQ      $0x00000040, AX
-	SUBQ      $0x00000010, CX
-	JA        turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VPMOVZXBD  (BX), Y0
+	VMOVDQU    Y0, (AX)
+	VPMOVZXBD  8(BX), Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func convertUint16ToInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·convertUint16ToInt32AVX2(SB), NOSPLIT, $0-41
+// func convertUint16ToInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·convertUint16ToInt32AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000020, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
-	VPMOVZXWD (BX), Y0
-	VMOVDQU   Y0, (AX)
-	VPMOVZXWD 16(BX), Y0
-	VMOVDQU   Y0, 32(AX)
-	ADDQ      DX, BX
-	ADDQ      $0x00000040, AX
-	SUBQ      $0x00000010, CX
-	JA        turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VPMOVZXWD  (BX), Y0
+	VMOVDQU    Y0, (AX)
+	VPMOVZXWD  16(BX), Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func convertInt32ToInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX
-TEXT ·convertInt32ToInt32AVX2(SB), NOSPLIT, $0-41
+// func convertInt32ToInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, MMX+
+TEXT ·convertInt32ToInt32AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
-	VMOVDQU (BX), Y0
-	VMOVDQU Y0, (AX)
-	VMOVDQU 32(BX), Y0
-	VMOVDQU Y0, 32(AX)
-	ADDQ    DX, BX
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000010, CX
-	JA      turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VMOVDQU    (BX), Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(BX), Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func convertFloat32ToInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·convertFloat32ToInt32AVX2(SB), NOSPLIT, $0-41
+// func convertFloat32ToInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·convertFloat32ToInt32AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
+	PREFETCHT0   (SI)
+	ADDQ         $0x00000040, SI
 	VMOVDQU      (BX), Y0
 	VCVTTPS2DQ   Y0, Y1
 	VPBROADCASTD constant75<>+0(SB), Y2
@@ -5125,19 +5535,23 @@ turn:
 DATA constant75<>+0(SB)/8, $0x000000004f000000
 GLOBL constant75<>(SB), RODATA|NOPTR, $8
 
-// func convertFloat64ToInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·convertFloat64ToInt32AVX2(SB), NOSPLIT, $0-41
+// func convertFloat64ToInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·convertFloat64ToInt32AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000080, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
+	PREFETCHT0   (SI)
+	PREFETCHT0   64(SI)
+	ADDQ         $0x00000080, SI
 	VMOVDQU      (BX), Y0
 	VPBROADCASTQ constant76<>+0(SB), Y1
 	VCMPPD       $0x07, Y0, Y0, Y2
@@ -5176,317 +5590,357 @@ turn:
 DATA constant76<>+0(SB)/8, $0x41dfffffffc00000
 GLOBL constant76<>(SB), RODATA|NOPTR, $8
 
-// func convertInt8ToInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·convertInt8ToInt64AVX2(SB), NOSPLIT, $0-41
+// func convertInt8ToInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·convertInt8ToInt64AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000008, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
-	VPMOVSXBQ (BX), Y0
-	VMOVDQU   Y0, (AX)
-	VPMOVSXBQ 4(BX), Y0
-	VMOVDQU   Y0, 32(AX)
-	ADDQ      DX, BX
-	ADDQ      $0x00000040, AX
-	SUBQ      $0x00000008, CX
-	JA        turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VPMOVSXBQ  (BX), Y0
+	VMOVDQU    Y0, (AX)
+	VPMOVSXBQ  4(BX), Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000008, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func convertInt16ToInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·convertInt16ToInt64AVX2(SB), NOSPLIT, $0-41
+// func convertInt16ToInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·convertInt16ToInt64AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000010, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
-	VPMOVSXWQ (BX), Y0
-	VMOVDQU   Y0, (AX)
-	VPMOVSXWQ 8(BX), Y0
-	VMOVDQU   Y0, 32(AX)
-	ADDQ      DX, BX
-	ADDQ      $0x00000040, AX
-	SUBQ      $0x00000008, CX
-	JA        turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VPMOVSXWQ  (BX), Y0
+	VMOVDQU    Y0, (AX)
+	VPMOVSXWQ  8(BX), Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000008, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func convertInt32ToInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·convertInt32ToInt64AVX2(SB), NOSPLIT, $0-41
+// func convertInt32ToInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·convertInt32ToInt64AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000020, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
-	VPMOVSXDQ (BX), Y0
-	VMOVDQU   Y0, (AX)
-	VPMOVSXDQ 16(BX), Y0
-	VMOVDQU   Y0, 32(AX)
-	ADDQ      DX, BX
-	ADDQ      $0x00000040, AX
-	SUBQ      $0x00000008, CX
-	JA        turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VPMOVSXDQ  (BX), Y0
+	VMOVDQU    Y0, (AX)
+	VPMOVSXDQ  16(BX), Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000008, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func convertUint8ToInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·convertUint8ToInt64AVX2(SB), NOSPLIT, $0-41
+// func convertUint8ToInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·convertUint8ToInt64AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000008, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
-	VPMOVZXBQ (BX), Y0
-	VMOVDQU   Y0, (AX)
-	VPMOVZXBQ 4(BX), Y0
-	VMOVDQU   Y0, 32(AX)
-	ADDQ      DX, BX
-	ADDQ      $0x00000040, AX
-	SUBQ      $0x00000008, CX
-	JA        turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VPMOVZXBQ  (BX), Y0
+	VMOVDQU    Y0, (AX)
+	VPMOVZXBQ  4(BX), Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000008, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func convertUint16ToInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·convertUint16ToInt64AVX2(SB), NOSPLIT, $0-41
+// func convertUint16ToInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·convertUint16ToInt64AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000010, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
-	VPMOVZXWQ (BX), Y0
-	VMOVDQU   Y0, (AX)
-	VPMOVZXWQ 8(BX), Y0
-	VMOVDQU   Y0, 32(AX)
-	ADDQ      DX, BX
-	ADDQ      $0x00000040, AX
-	SUBQ      $0x00000008, CX
-	JA        turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VPMOVZXWQ  (BX), Y0
+	VMOVDQU    Y0, (AX)
+	VPMOVZXWQ  8(BX), Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000008, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func convertUint32ToInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·convertUint32ToInt64AVX2(SB), NOSPLIT, $0-41
+// func convertUint32ToInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·convertUint32ToInt64AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000020, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
-	VPMOVZXDQ (BX), Y0
-	VMOVDQU   Y0, (AX)
-	VPMOVZXDQ 16(BX), Y0
-	VMOVDQU   Y0, 32(AX)
-	ADDQ      DX, BX
-	ADDQ      $0x00000040, AX
-	SUBQ      $0x00000008, CX
-	JA        turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VPMOVZXDQ  (BX), Y0
+	VMOVDQU    Y0, (AX)
+	VPMOVZXDQ  16(BX), Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000008, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func convertInt64ToInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX
-TEXT ·convertInt64ToInt64AVX2(SB), NOSPLIT, $0-41
+// func convertInt64ToInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, MMX+
+TEXT ·convertInt64ToInt64AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
-	VMOVDQU (BX), Y0
-	VMOVDQU Y0, (AX)
-	VMOVDQU 32(BX), Y0
-	VMOVDQU Y0, 32(AX)
-	ADDQ    DX, BX
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000008, CX
-	JA      turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VMOVDQU    (BX), Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(BX), Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000008, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func convertInt8ToFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·convertInt8ToFloat32AVX2(SB), NOSPLIT, $0-41
+// func convertInt8ToFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·convertInt8ToFloat32AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000010, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
-	VPMOVSXBD (BX), Y0
-	VCVTDQ2PS Y0, Y0
-	VMOVDQU   Y0, (AX)
-	VPMOVSXBD 8(BX), Y0
-	VCVTDQ2PS Y0, Y0
-	VMOVDQU   Y0, 32(AX)
-	ADDQ      DX, BX
-	ADDQ      $0x00000040, AX
-	SUBQ      $0x00000010, CX
-	JA        turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VPMOVSXBD  (BX), Y0
+	VCVTDQ2PS  Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VPMOVSXBD  8(BX), Y0
+	VCVTDQ2PS  Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func convertInt16ToFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·convertInt16ToFloat32AVX2(SB), NOSPLIT, $0-41
+// func convertInt16ToFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·convertInt16ToFloat32AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000020, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
-	VPMOVSXWD (BX), Y0
-	VCVTDQ2PS Y0, Y0
-	VMOVDQU   Y0, (AX)
-	VPMOVSXWD 16(BX), Y0
-	VCVTDQ2PS Y0, Y0
-	VMOVDQU   Y0, 32(AX)
-	ADDQ      DX, BX
-	ADDQ      $0x00000040, AX
-	SUBQ      $0x00000010, CX
-	JA        turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VPMOVSXWD  (BX), Y0
+	VCVTDQ2PS  Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VPMOVSXWD  16(BX), Y0
+	VCVTDQ2PS  Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func convertInt32ToFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX
-TEXT ·convertInt32ToFloat32AVX2(SB), NOSPLIT, $0-41
+// func convertInt32ToFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, MMX+
+TEXT ·convertInt32ToFloat32AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
-	VMOVDQU   (BX), Y0
-	VCVTDQ2PS Y0, Y0
-	VMOVDQU   Y0, (AX)
-	VMOVDQU   32(BX), Y0
-	VCVTDQ2PS Y0, Y0
-	VMOVDQU   Y0, 32(AX)
-	ADDQ      DX, BX
-	ADDQ      $0x00000040, AX
-	SUBQ      $0x00000010, CX
-	JA        turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VMOVDQU    (BX), Y0
+	VCVTDQ2PS  Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(BX), Y0
+	VCVTDQ2PS  Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func convertUint8ToFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·convertUint8ToFloat32AVX2(SB), NOSPLIT, $0-41
+// func convertUint8ToFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·convertUint8ToFloat32AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000010, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
-	VPMOVZXBD (BX), Y0
-	VCVTDQ2PS Y0, Y0
-	VMOVDQU   Y0, (AX)
-	VPMOVZXBD 8(BX), Y0
-	VCVTDQ2PS Y0, Y0
-	VMOVDQU   Y0, 32(AX)
-	ADDQ      DX, BX
-	ADDQ      $0x00000040, AX
-	SUBQ      $0x00000010, CX
-	JA        turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VPMOVZXBD  (BX), Y0
+	VCVTDQ2PS  Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VPMOVZXBD  8(BX), Y0
+	VCVTDQ2PS  Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func convertUint16ToFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·convertUint16ToFloat32AVX2(SB), NOSPLIT, $0-41
+// func convertUint16ToFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·convertUint16ToFloat32AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000020, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
-	VPMOVZXWD (BX), Y0
-	VCVTDQ2PS Y0, Y0
-	VMOVDQU   Y0, (AX)
-	VPMOVZXWD 16(BX), Y0
-	VCVTDQ2PS Y0, Y0
-	VMOVDQU   Y0, 32(AX)
-	ADDQ      DX, BX
-	ADDQ      $0x00000040, AX
-	SUBQ      $0x00000010, CX
-	JA        turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VPMOVZXWD  (BX), Y0
+	VCVTDQ2PS  Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VPMOVZXWD  16(BX), Y0
+	VCVTDQ2PS  Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func convertFloat64ToFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·convertFloat64ToFloat32AVX2(SB), NOSPLIT, $0-41
+// func convertFloat64ToFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·convertFloat64ToFloat32AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000080, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
+	PREFETCHT0  (SI)
+	PREFETCHT0  64(SI)
+	ADDQ        $0x00000080, SI
 	VCVTPD2PSY  (BX), X0
 	VCVTPD2PSY  32(BX), X1
 	VINSERTI128 $0x01, X1, Y0, Y1
@@ -5502,19 +5956,22 @@ turn:
 	VZEROUPPER
 	RET
 
-// func convertInt8ToFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·convertInt8ToFloat64AVX2(SB), NOSPLIT, $0-41
+// func convertInt8ToFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·convertInt8ToFloat64AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000008, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
+	PREFETCHT0   (SI)
+	ADDQ         $0x00000040, SI
 	VPMOVSXBQ    (BX), Y0
 	VPBROADCASTQ constant53<>+0(SB), Y1
 	VPBLENDD     $0xaa, Y1, Y0, Y1
@@ -5548,19 +6005,22 @@ GLOBL constant77<>(SB), RODATA|NOPTR, $8
 DATA constant78<>+0(SB)/8, $0x4530000080100000
 GLOBL constant78<>(SB), RODATA|NOPTR, $8
 
-// func convertInt16ToFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·convertInt16ToFloat64AVX2(SB), NOSPLIT, $0-41
+// func convertInt16ToFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·convertInt16ToFloat64AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000010, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
+	PREFETCHT0   (SI)
+	ADDQ         $0x00000040, SI
 	VPMOVSXWQ    (BX), Y0
 	VPBROADCASTQ constant53<>+0(SB), Y1
 	VPBLENDD     $0xaa, Y1, Y0, Y1
@@ -5588,43 +6048,49 @@ turn:
 	VZEROUPPER
 	RET
 
-// func convertInt32ToFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX
-TEXT ·convertInt32ToFloat64AVX2(SB), NOSPLIT, $0-41
+// func convertInt32ToFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, MMX+
+TEXT ·convertInt32ToFloat64AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000020, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
-	VCVTDQ2PD (BX), Y0
-	VMOVDQU   Y0, (AX)
-	VCVTDQ2PD 16(BX), Y0
-	VMOVDQU   Y0, 32(AX)
-	ADDQ      DX, BX
-	ADDQ      $0x00000040, AX
-	SUBQ      $0x00000008, CX
-	JA        turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VCVTDQ2PD  (BX), Y0
+	VMOVDQU    Y0, (AX)
+	VCVTDQ2PD  16(BX), Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000008, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func convertInt64ToFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·convertInt64ToFloat64AVX2(SB), NOSPLIT, $0-41
+// func convertInt64ToFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·convertInt64ToFloat64AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
+	PREFETCHT0   (SI)
+	ADDQ         $0x00000040, SI
 	VMOVDQU      (BX), Y0
 	VPBROADCASTQ constant53<>+0(SB), Y1
 	VPBLENDD     $0xaa, Y1, Y0, Y1
@@ -5652,19 +6118,22 @@ turn:
 	VZEROUPPER
 	RET
 
-// func convertUint8ToFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·convertUint8ToFloat64AVX2(SB), NOSPLIT, $0-41
+// func convertUint8ToFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·convertUint8ToFloat64AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000008, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
+	PREFETCHT0   (SI)
+	ADDQ         $0x00000040, SI
 	VPMOVZXBQ    (BX), Y0
 	VPBROADCASTQ constant53<>+0(SB), Y1
 	VPBLENDD     $0xaa, Y1, Y0, Y1
@@ -5698,19 +6167,22 @@ GLOBL constant79<>(SB), RODATA|NOPTR, $8
 DATA constant80<>+0(SB)/8, $0x4530000000100000
 GLOBL constant80<>(SB), RODATA|NOPTR, $8
 
-// func convertUint16ToFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·convertUint16ToFloat64AVX2(SB), NOSPLIT, $0-41
+// func convertUint16ToFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·convertUint16ToFloat64AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000010, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
+	PREFETCHT0   (SI)
+	ADDQ         $0x00000040, SI
 	VPMOVZXWQ    (BX), Y0
 	VPBROADCASTQ constant53<>+0(SB), Y1
 	VPBLENDD     $0xaa, Y1, Y0, Y1
@@ -5738,19 +6210,22 @@ turn:
 	VZEROUPPER
 	RET
 
-// func convertUint32ToFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·convertUint32ToFloat64AVX2(SB), NOSPLIT, $0-41
+// func convertUint32ToFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·convertUint32ToFloat64AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000020, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
+	PREFETCHT0   (SI)
+	ADDQ         $0x00000040, SI
 	VPMOVZXDQ    (BX), Y0
 	VPBROADCASTQ constant53<>+0(SB), Y1
 	VPBLENDD     $0xaa, Y1, Y0, Y1
@@ -5778,19 +6253,22 @@ turn:
 	VZEROUPPER
 	RET
 
-// func convertUint64ToFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·convertUint64ToFloat64AVX2(SB), NOSPLIT, $0-41
+// func convertUint64ToFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·convertUint64ToFloat64AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
+	PREFETCHT0   (SI)
+	ADDQ         $0x00000040, SI
 	VMOVDQU      (BX), Y0
 	VPBROADCASTQ constant53<>+0(SB), Y1
 	VPBLENDD     $0xaa, Y1, Y0, Y1
@@ -5818,276 +6296,305 @@ turn:
 	VZEROUPPER
 	RET
 
-// func convertFloat32ToFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX
-TEXT ·convertFloat32ToFloat64AVX2(SB), NOSPLIT, $0-41
+// func convertFloat32ToFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, MMX+
+TEXT ·convertFloat32ToFloat64AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    DX, DX
 	ANDQ    $0x00000020, DX
 	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
 
 turn:
-	VCVTPS2PD (BX), Y0
-	VMOVDQU   Y0, (AX)
-	VCVTPS2PD 16(BX), Y0
-	VMOVDQU   Y0, 32(AX)
-	ADDQ      DX, BX
-	ADDQ      $0x00000040, AX
-	SUBQ      $0x00000008, CX
-	JA        turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VCVTPS2PD  (BX), Y0
+	VMOVDQU    Y0, (AX)
+	VCVTPS2PD  16(BX), Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000008, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func truthInt8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·truthInt8AVX2(SB), NOSPLIT, $0-41
+// func truthInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·truthInt8AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         DX, DX
 	ANDQ         $0x00000020, DX
 	MOVQ         x+8(FP), BX
-	MOVQ         $+1, SI
-	VMOVQ        SI, X0
+	MOVQ         ahead+32(FP), SI
+	MOVQ         $+1, DI
+	VMOVQ        DI, X0
 	VPBROADCASTB X0, Y0
 	VPXOR        Y1, Y1, Y1
 
 turn:
-	VMOVDQU  (BX), Y2
-	VPCMPEQB Y2, Y1, Y2
-	VPANDN   Y0, Y2, Y2
-	VMOVDQU  Y2, (AX)
-	ADDQ     DX, BX
-	ADDQ     $0x00000020, AX
-	SUBQ     $0x00000020, CX
-	JA       turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000020, SI
+	VMOVDQU    (BX), Y2
+	VPCMPEQB   Y2, Y1, Y2
+	VPANDN     Y0, Y2, Y2
+	VMOVDQU    Y2, (AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func truthInt16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·truthInt16AVX2(SB), NOSPLIT, $0-41
+// func truthInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·truthInt16AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         DX, DX
 	ANDQ         $0x00000040, DX
 	MOVQ         x+8(FP), BX
-	MOVQ         $+1, SI
-	VMOVQ        SI, X0
+	MOVQ         ahead+32(FP), SI
+	MOVQ         $+1, DI
+	VMOVQ        DI, X0
 	VPBROADCASTB X0, Y0
 	VPXOR        Y1, Y1, Y1
 
 turn:
-	VMOVDQU   (BX), Y2
-	VPCMPEQW  Y2, Y1, Y2
-	VMOVDQU   32(BX), Y3
-	VPCMPEQW  Y3, Y1, Y3
-	VPACKSSWB Y3, Y2, Y2
-	VPERMQ    $0xd8, Y2, Y2
-	VPANDN    Y0, Y2, Y2
-	VMOVDQU   Y2, (AX)
-	ADDQ      DX, BX
-	ADDQ      $0x00000020, AX
-	SUBQ      $0x00000020, CX
-	JA        turn
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VMOVDQU    (BX), Y2
+	VPCMPEQW   Y2, Y1, Y2
+	VMOVDQU    32(BX), Y3
+	VPCMPEQW   Y3, Y1, Y3
+	VPACKSSWB  Y3, Y2, Y2
+	VPERMQ     $0xd8, Y2, Y2
+	VPANDN     Y0, Y2, Y2
+	VMOVDQU    Y2, (AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func truthInt32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·truthInt32AVX2(SB), NOSPLIT, $0-41
+// func truthInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·truthInt32AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         DX, DX
 	ANDQ         $0x00000080, DX
 	MOVQ         x+8(FP), BX
+	MOVQ         ahead+32(FP), SI
 	VMOVDQU      constant73<>+0(SB), Y0
-	MOVQ         $+1, SI
-	VMOVQ        SI, X1
+	MOVQ         $+1, DI
+	VMOVQ        DI, X1
 	VPBROADCASTB X1, Y1
 	VPXOR        Y2, Y2, Y2
 
 turn:
-	VMOVDQU   (BX), Y3
-	VPCMPEQD  Y3, Y2, Y3
-	VMOVDQU   32(BX), Y4
-	VPCMPEQD  Y4, Y2, Y4
-	VPACKSSDW Y4, Y3, Y3
-	VMOVDQU   64(BX), Y4
-	VPCMPEQD  Y4, Y2, Y4
-	VMOVDQU   96(BX), Y5
-	VPCMPEQD  Y5, Y2, Y5
-	VPACKSSDW Y5, Y4, Y4
-	VPACKSSWB Y4, Y3, Y3
-	VPERMD    Y3, Y0, Y3
-	VPANDN    Y1, Y3, Y3
-	VMOVDQU   Y3, (AX)
-	ADDQ      DX, BX
-	ADDQ      $0x00000020, AX
-	SUBQ      $0x00000020, CX
-	JA        turn
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       $0x00000080, SI
+	VMOVDQU    (BX), Y3
+	VPCMPEQD   Y3, Y2, Y3
+	VMOVDQU    32(BX), Y4
+	VPCMPEQD   Y4, Y2, Y4
+	VPACKSSDW  Y4, Y3, Y3
+	VMOVDQU    64(BX), Y4
+	VPCMPEQD   Y4, Y2, Y4
+	VMOVDQU    96(BX), Y5
+	VPCMPEQD   Y5, Y2, Y5
+	VPACKSSDW  Y5, Y4, Y4
+	VPACKSSWB  Y4, Y3, Y3
+	VPERMD     Y3, Y0, Y3
+	VPANDN     Y1, Y3, Y3
+	VMOVDQU    Y3, (AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func truthInt64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·truthInt64AVX2(SB), NOSPLIT, $0-41
+// func truthInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·truthInt64AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         DX, DX
 	ANDQ         $0x00000100, DX
 	MOVQ         x+8(FP), BX
-	MOVQ         $+1, SI
-	VMOVQ        SI, X0
+	MOVQ         ahead+32(FP), SI
+	MOVQ         $+1, DI
+	VMOVQ        DI, X0
 	VPBROADCASTB X0, Y0
 	VPXOR        Y1, Y1, Y1
 
 turn:
-	VMOVDQU   (BX), Y2
-	VPCMPEQQ  Y2, Y1, Y2
-	VMOVDQU   32(BX), Y3
-	VPCMPEQQ  Y3, Y1, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VMOVDQU   64(BX), Y3
-	VPCMPEQQ  Y3, Y1, Y3
-	VMOVDQU   96(BX), Y4
-	VPCMPEQQ  Y4, Y1, Y4
-	VPACKSSDW Y4, Y3, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VMOVDQU   128(BX), Y3
-	VPCMPEQQ  Y3, Y1, Y3
-	VMOVDQU   160(BX), Y4
-	VPCMPEQQ  Y4, Y1, Y4
-	VPACKSSDW Y4, Y3, Y3
-	VMOVDQU   192(BX), Y4
-	VPCMPEQQ  Y4, Y1, Y4
-	VMOVDQU   224(BX), Y5
-	VPCMPEQQ  Y5, Y1, Y5
-	VPACKSSDW Y5, Y4, Y4
-	VPACKSSDW Y4, Y3, Y3
-	VPACKSSWB Y3, Y2, Y2
-	VPERMQ    $0xd8, Y2, Y2
-	VPSHUFB   constant74<>+0(SB), Y2, Y2
-	VPANDN    Y0, Y2, Y2
-	VMOVDQU   Y2, (AX)
-	ADDQ      DX, BX
-	ADDQ      $0x00000020, AX
-	SUBQ      $0x00000020, CX
-	JA        turn
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       $0x00000100, SI
+	VMOVDQU    (BX), Y2
+	VPCMPEQQ   Y2, Y1, Y2
+	VMOVDQU    32(BX), Y3
+	VPCMPEQQ   Y3, Y1, Y3
+	VPACKSSDW  Y3, Y2, Y2
+	VMOVDQU    64(BX), Y3
+	VPCMPEQQ   Y3, Y1, Y3
+	VMOVDQU    96(BX), Y4
+	VPCMPEQQ   Y4, Y1, Y4
+	VPACKSSDW  Y4, Y3, Y3
+	VPACKSSDW  Y3, Y2, Y2
+	VMOVDQU    128(BX), Y3
+	VPCMPEQQ   Y3, Y1, Y3
+	VMOVDQU    160(BX), Y4
+	VPCMPEQQ   Y4, Y1, Y4
+	VPACKSSDW  Y4, Y3, Y3
+	VMOVDQU    192(BX), Y4
+	VPCMPEQQ   Y4, Y1, Y4
+	VMOVDQU    224(BX), Y5
+	VPCMPEQQ   Y5, Y1, Y5
+	VPACKSSDW  Y5, Y4, Y4
+	VPACKSSDW  Y4, Y3, Y3
+	VPACKSSWB  Y3, Y2, Y2
+	VPERMQ     $0xd8, Y2, Y2
+	VPSHUFB    constant74<>+0(SB), Y2, Y2
+	VPANDN     Y0, Y2, Y2
+	VMOVDQU    Y2, (AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func truthFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·truthFloat32AVX2(SB), NOSPLIT, $0-41
+// func truthFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·truthFloat32AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         DX, DX
 	ANDQ         $0x00000080, DX
 	MOVQ         x+8(FP), BX
+	MOVQ         ahead+32(FP), SI
 	VMOVDQU      constant73<>+0(SB), Y0
-	MOVQ         $+1, SI
-	VMOVQ        SI, X1
+	MOVQ         $+1, DI
+	VMOVQ        DI, X1
 	VPBROADCASTB X1, Y1
 	VPXOR        Y2, Y2, Y2
 
 turn:
-	VMOVDQU   (BX), Y3
-	VCMPPS    $0x04, Y2, Y3, Y3
-	VMOVDQU   32(BX), Y4
-	VCMPPS    $0x04, Y2, Y4, Y4
-	VPACKSSDW Y4, Y3, Y3
-	VMOVDQU   64(BX), Y4
-	VCMPPS    $0x04, Y2, Y4, Y4
-	VMOVDQU   96(BX), Y5
-	VCMPPS    $0x04, Y2, Y5, Y5
-	VPACKSSDW Y5, Y4, Y4
-	VPACKSSWB Y4, Y3, Y3
-	VPERMD    Y3, Y0, Y3
-	VPAND     Y1, Y3, Y3
-	VMOVDQU   Y3, (AX)
-	ADDQ      DX, BX
-	ADDQ      $0x00000020, AX
-	SUBQ      $0x00000020, CX
-	JA        turn
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       $0x00000080, SI
+	VMOVDQU    (BX), Y3
+	VCMPPS     $0x04, Y2, Y3, Y3
+	VMOVDQU    32(BX), Y4
+	VCMPPS     $0x04, Y2, Y4, Y4
+	VPACKSSDW  Y4, Y3, Y3
+	VMOVDQU    64(BX), Y4
+	VCMPPS     $0x04, Y2, Y4, Y4
+	VMOVDQU    96(BX), Y5
+	VCMPPS     $0x04, Y2, Y5, Y5
+	VPACKSSDW  Y5, Y4, Y4
+	VPACKSSWB  Y4, Y3, Y3
+	VPERMD     Y3, Y0, Y3
+	VPAND      Y1, Y3, Y3
+	VMOVDQU    Y3, (AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func truthFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·truthFloat64AVX2(SB), NOSPLIT, $0-41
+// func truthFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·truthFloat64AVX2(SB), NOSPLIT, $0-49
 	MOVQ         dst+0(FP), AX
-	MOVQ         n+32(FP), CX
-	MOVBQZX      fixed+40(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
 	BTL          $0x00, DX
 	CMC
 	SBBQ         DX, DX
 	ANDQ         $0x00000100, DX
 	MOVQ         x+8(FP), BX
-	MOVQ         $+1, SI
-	VMOVQ        SI, X0
+	MOVQ         ahead+32(FP), SI
+	MOVQ         $+1, DI
+	VMOVQ        DI, X0
 	VPBROADCASTB X0, Y0
 	VPXOR        Y1, Y1, Y1
 
 turn:
-	VMOVDQU   (BX), Y2
-	VCMPPD    $0x04, Y1, Y2, Y2
-	VMOVDQU   32(BX), Y3
-	VCMPPD    $0x04, Y1, Y3, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VMOVDQU   64(BX), Y3
-	VCMPPD    $0x04, Y1, Y3, Y3
-	VMOVDQU   96(BX), Y4
-	VCMPPD    $0x04, Y1, Y4, Y4
-	VPACKSSDW Y4, Y3, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VMOVDQU   128(BX), Y3
-	VCMPPD    $0x04, Y1, Y3, Y3
-	VMOVDQU   160(BX), Y4
-	VCMPPD    $0x04, Y1, Y4, Y4
-	VPACKSSDW Y4, Y3, Y3
-	VMOVDQU   192(BX), Y4
-	VCMPPD    $0x04, Y1, Y4, Y4
-	VMOVDQU   224(BX), Y5
-	VCMPPD    $0x04, Y1, Y5, Y5
-	VPACKSSDW Y5, Y4, Y4
-	VPACKSSDW Y4, Y3, Y3
-	VPACKSSWB Y3, Y2, Y2
-	VPERMQ    $0xd8, Y2, Y2
-	VPSHUFB   constant74<>+0(SB), Y2, Y2
-	VPAND     Y0, Y2, Y2
-	VMOVDQU   Y2, (AX)
-	ADDQ      DX, BX
-	ADDQ      $0x00000020, AX
-	SUBQ      $0x00000020, CX
-	JA        turn
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       $0x00000100, SI
+	VMOVDQU    (BX), Y2
+	VCMPPD     $0x04, Y1, Y2, Y2
+	VMOVDQU    32(BX), Y3
+	VCMPPD     $0x04, Y1, Y3, Y3
+	VPACKSSDW  Y3, Y2, Y2
+	VMOVDQU    64(BX), Y3
+	VCMPPD     $0x04, Y1, Y3, Y3
+	VMOVDQU    96(BX), Y4
+	VCMPPD     $0x04, Y1, Y4, Y4
+	VPACKSSDW  Y4, Y3, Y3
+	VPACKSSDW  Y3, Y2, Y2
+	VMOVDQU    128(BX), Y3
+	VCMPPD     $0x04, Y1, Y3, Y3
+	VMOVDQU    160(BX), Y4
+	VCMPPD     $0x04, Y1, Y4, Y4
+	VPACKSSDW  Y4, Y3, Y3
+	VMOVDQU    192(BX), Y4
+	VCMPPD     $0x04, Y1, Y4, Y4
+	VMOVDQU    224(BX), Y5
+	VCMPPD     $0x04, Y1, Y5, Y5
+	VPACKSSDW  Y5, Y4, Y4
+	VPACKSSDW  Y4, Y3, Y3
+	VPACKSSWB  Y3, Y2, Y2
+	VPERMQ     $0xd8, Y2, Y2
+	VPSHUFB    constant74<>+0(SB), Y2, Y2
+	VPAND      Y0, Y2, Y2
+	VMOVDQU    Y2, (AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func where8AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·where8AVX2(SB), NOSPLIT, $0-41
+// func where8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·where8AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -6103,29 +6610,32 @@ TEXT ·where8AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000020, DX
 	MOVQ    z+24(FP), R9
+	MOVQ    ahead+32(FP), R10
 	VPXOR   Y0, Y0, Y0
 
 turn:
-	VMOVDQU   (SI), Y1
-	VPCMPEQB  Y1, Y0, Y1
-	VMOVDQU   (R8), Y2
-	VPBLENDVB Y1, (R9), Y2, Y1
-	VMOVDQU   Y1, (AX)
-	ADDQ      BX, SI
-	ADDQ      DI, R8
-	ADDQ      DX, R9
-	ADDQ      $0x00000020, AX
-	SUBQ      $0x00000020, CX
-	JA        turn
+	PREFETCHT0 (R10)
+	ADDQ       $0x00000020, R10
+	VMOVDQU    (SI), Y1
+	VPCMPEQB   Y1, Y0, Y1
+	VMOVDQU    (R8), Y2
+	VPBLENDVB  Y1, (R9), Y2, Y1
+	VMOVDQU    Y1, (AX)
+	ADDQ       BX, SI
+	ADDQ       DI, R8
+	ADDQ       DX, R9
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func where16AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·where16AVX2(SB), NOSPLIT, $0-41
+// func where16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·where16AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -6141,34 +6651,37 @@ TEXT ·where16AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    z+24(FP), R9
+	MOVQ    ahead+32(FP), R10
 	VPXOR   Y0, Y0, Y0
 
 turn:
-	VPMOVZXBW (SI), Y1
-	VPCMPEQW  Y1, Y0, Y1
-	VMOVDQU   (R8), Y2
-	VPBLENDVB Y1, (R9), Y2, Y1
-	VMOVDQU   Y1, (AX)
-	VPMOVZXBW 16(SI), Y1
-	VPCMPEQW  Y1, Y0, Y1
-	VMOVDQU   32(R8), Y2
-	VPBLENDVB Y1, 32(R9), Y2, Y1
-	VMOVDQU   Y1, 32(AX)
-	ADDQ      BX, SI
-	ADDQ      DI, R8
-	ADDQ      DX, R9
-	ADDQ      $0x00000040, AX
-	SUBQ      $0x00000020, CX
-	JA        turn
+	PREFETCHT0 (R10)
+	ADDQ       $0x00000040, R10
+	VPMOVZXBW  (SI), Y1
+	VPCMPEQW   Y1, Y0, Y1
+	VMOVDQU    (R8), Y2
+	VPBLENDVB  Y1, (R9), Y2, Y1
+	VMOVDQU    Y1, (AX)
+	VPMOVZXBW  16(SI), Y1
+	VPCMPEQW   Y1, Y0, Y1
+	VMOVDQU    32(R8), Y2
+	VPBLENDVB  Y1, 32(R9), Y2, Y1
+	VMOVDQU    Y1, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DI, R8
+	ADDQ       DX, R9
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func where32AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·where32AVX2(SB), NOSPLIT, $0-41
+// func where32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·where32AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -6184,34 +6697,37 @@ TEXT ·where32AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    z+24(FP), R9
+	MOVQ    ahead+32(FP), R10
 	VPXOR   Y0, Y0, Y0
 
 turn:
-	VPMOVZXBD (SI), Y1
-	VPCMPEQD  Y1, Y0, Y1
-	VMOVDQU   (R8), Y2
-	VBLENDVPS Y1, (R9), Y2, Y1
-	VMOVDQU   Y1, (AX)
-	VPMOVZXBD 8(SI), Y1
-	VPCMPEQD  Y1, Y0, Y1
-	VMOVDQU   32(R8), Y2
-	VBLENDVPS Y1, 32(R9), Y2, Y1
-	VMOVDQU   Y1, 32(AX)
-	ADDQ      BX, SI
-	ADDQ      DI, R8
-	ADDQ      DX, R9
-	ADDQ      $0x00000040, AX
-	SUBQ      $0x00000010, CX
-	JA        turn
+	PREFETCHT0 (R10)
+	ADDQ       $0x00000040, R10
+	VPMOVZXBD  (SI), Y1
+	VPCMPEQD   Y1, Y0, Y1
+	VMOVDQU    (R8), Y2
+	VBLENDVPS  Y1, (R9), Y2, Y1
+	VMOVDQU    Y1, (AX)
+	VPMOVZXBD  8(SI), Y1
+	VPCMPEQD   Y1, Y0, Y1
+	VMOVDQU    32(R8), Y2
+	VBLENDVPS  Y1, 32(R9), Y2, Y1
+	VMOVDQU    Y1, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DI, R8
+	ADDQ       DX, R9
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func where64AVX2(dst *byte, x *byte, y *byte, z *byte, n int, fixed uint8)
-// Requires: AVX, AVX2
-TEXT ·where64AVX2(SB), NOSPLIT, $0-41
+// func where64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·where64AVX2(SB), NOSPLIT, $0-49
 	MOVQ    dst+0(FP), AX
-	MOVQ    n+32(FP), CX
-	MOVBQZX fixed+40(FP), DX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
 	BTL     $0x00, DX
 	CMC
 	SBBQ    BX, BX
@@ -6227,31 +6743,34 @@ TEXT ·where64AVX2(SB), NOSPLIT, $0-41
 	SBBQ    DX, DX
 	ANDQ    $0x00000040, DX
 	MOVQ    z+24(FP), R9
+	MOVQ    ahead+32(FP), R10
 	VPXOR   Y0, Y0, Y0
 
 turn:
-	VPMOVZXBQ (SI), Y1
-	VPCMPEQQ  Y1, Y0, Y1
-	VMOVDQU   (R8), Y2
-	VBLENDVPD Y1, (R9), Y2, Y1
-	VMOVDQU   Y1, (AX)
-	VPMOVZXBQ 4(SI), Y1
-	VPCMPEQQ  Y1, Y0, Y1
-	VMOVDQU   32(R8), Y2
-	VBLENDVPD Y1, 32(R9), Y2, Y1
-	VMOVDQU   Y1, 32(AX)
-	ADDQ      BX, SI
-	ADDQ      DI, R8
-	ADDQ      DX, R9
-	ADDQ      $0x00000040, AX
-	SUBQ      $0x00000008, CX
-	JA        turn
+	PREFETCHT0 (R10)
+	ADDQ       $0x00000040, R10
+	VPMOVZXBQ  (SI), Y1
+	VPCMPEQQ   Y1, Y0, Y1
+	VMOVDQU    (R8), Y2
+	VBLENDVPD  Y1, (R9), Y2, Y1
+	VMOVDQU    Y1, (AX)
+	VPMOVZXBQ  4(SI), Y1
+	VPCMPEQQ   Y1, Y0, Y1
+	VMOVDQU    32(R8), Y2
+	VBLENDVPD  Y1, 32(R9), Y2, Y1
+	VMOVDQU    Y1, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DI, R8
+	ADDQ       DX, R9
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000008, CX
+	JA         turn
 	VZEROUPPER
 	RET
 
-// func foldAddInt64AVX2(dst *byte, src *byte, n int, stride int, rows int)
-// Requires: AVX, AVX2
-TEXT ·foldAddInt64AVX2(SB), NOSPLIT, $0-40
+// func foldAddInt64AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·foldAddInt64AVX2(SB), NOSPLIT, $0-48
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ n+16(FP), DX
@@ -6261,70 +6780,94 @@ TEXT ·foldAddInt64AVX2(SB), NOSPLIT, $0-40
 	CMPQ SI, $0x00000008
 	JB   few
 	LEAQ (BX)(BX*2), SI
-	XORL DI, DI
-	LEAQ -32(DX), R8
-	JMP  treeTest32
+	MOVQ ahead+40(FP), DI
+	CMPQ DI, $0x01
+	CMC
+	SBBQ R8, R8
+	ANDQ $0x00000100, R8
+	ADDQ CX, DI
+	XORL R9, R9
 
-tree32:
-	LEAQ    (CX)(DI*1), R9
-	VMOVDQU (R9), Y0
-	VMOVDQU (R9)(BX*1), Y1
-	VPADDQ  Y1, Y0, Y0
-	VMOVDQU (R9)(BX*2), Y1
-	VMOVDQU (R9)(SI*1), Y2
-	VPADDQ  Y2, Y1, Y1
-	VPADDQ  Y1, Y0, Y0
-	LEAQ    (R9)(BX*4), R9
-	VMOVDQU (R9), Y1
-	VMOVDQU (R9)(BX*1), Y2
-	VPADDQ  Y2, Y1, Y1
-	VMOVDQU (R9)(BX*2), Y2
-	VMOVDQU (R9)(SI*1), Y3
-	VPADDQ  Y3, Y2, Y2
-	VPADDQ  Y2, Y1, Y1
-	VPADDQ  Y1, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	ADDQ    $0x00000020, DI
+treeStart:
+	LEAQ -32(DX), R10
+	JMP  treeVectorsTest
 
-treeTest32:
-	CMPQ DI, R8
-	JLE  tree32
+treeVectors:
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 192(DI)
+	ADDQ       R8, DI
+	LEAQ       (CX)(R9*1), R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    (R11)(BX*1), Y1
+	VPADDQ     Y1, Y0, Y0
+	VMOVDQU    (R11)(BX*2), Y1
+	VMOVDQU    (R11)(SI*1), Y2
+	VPADDQ     Y2, Y1, Y1
+	VPADDQ     Y1, Y0, Y0
+	LEAQ       (R11)(BX*4), R11
+	VMOVDQU    (R11), Y1
+	VMOVDQU    (R11)(BX*1), Y2
+	VPADDQ     Y2, Y1, Y1
+	VMOVDQU    (R11)(BX*2), Y2
+	VMOVDQU    (R11)(SI*1), Y3
+	VPADDQ     Y3, Y2, Y2
+	VPADDQ     Y2, Y1, Y1
+	VPADDQ     Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)(R9*1)
+	ADDQ       $0x00000020, R9
+
+treeVectorsTest:
+	CMPQ  R9, R10
+	JLE   treeVectors
+	CMPQ  R9, DX
+	JE    treeRest
+	TESTQ R9, R9
+	JZ    treeRest
+	LEAQ  -32(DX), R9
+	JMP   treeStart
+
+treeRest:
 	LEAQ -8(DX), DX
-	JMP  treeTest8
+	JMP  treeElementsTest
 
-tree8:
-	LEAQ   (CX)(DI*1), R8
-	VMOVSD (R8), X0
-	VMOVSD (R8)(BX*1), X1
+treeElements:
+	ADDQ   R8, DI
+	LEAQ   (CX)(R9*1), R10
+	VMOVSD (R10), X0
+	VMOVSD (R10)(BX*1), X1
 	VPADDQ X1, X0, X0
-	VMOVSD (R8)(BX*2), X1
-	VMOVSD (R8)(SI*1), X2
+	VMOVSD (R10)(BX*2), X1
+	VMOVSD (R10)(SI*1), X2
 	VPADDQ X2, X1, X1
 	VPADDQ X1, X0, X0
-	LEAQ   (R8)(BX*4), R8
-	VMOVSD (R8), X1
-	VMOVSD (R8)(BX*1), X2
+	LEAQ   (R10)(BX*4), R10
+	VMOVSD (R10), X1
+	VMOVSD (R10)(BX*1), X2
 	VPADDQ X2, X1, X1
-	VMOVSD (R8)(BX*2), X2
-	VMOVSD (R8)(SI*1), X3
+	VMOVSD (R10)(BX*2), X2
+	VMOVSD (R10)(SI*1), X3
 	VPADDQ X3, X2, X2
 	VPADDQ X2, X1, X1
 	VPADDQ X1, X0, X0
-	VMOVSD X0, (AX)(DI*1)
-	ADDQ   $0x00000008, DI
+	VMOVSD X0, (AX)(R9*1)
+	ADDQ   $0x00000008, R9
 
-treeTest8:
-	CMPQ DI, DX
-	JLE  tree8
+treeElementsTest:
+	CMPQ R9, DX
+	JLE  treeElements
 	VZEROUPPER
 	RET
 
 few:
 	XORL DI, DI
-	LEAQ -32(DX), R8
-	JMP  chainTest32
 
-chain32:
+chainStart:
+	LEAQ -32(DX), R8
+	JMP  chainVectorsTest
+
+chainVectors:
 	LEAQ    (CX)(DI*1), R9
 	MOVQ    SI, R10
 	VMOVDQU (R9), Y0
@@ -6342,13 +6885,21 @@ more32:
 	VMOVDQU Y0, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
 
-chainTest32:
-	CMPQ DI, R8
-	JLE  chain32
-	LEAQ -8(DX), DX
-	JMP  chainTest8
+chainVectorsTest:
+	CMPQ  DI, R8
+	JLE   chainVectors
+	CMPQ  DI, DX
+	JE    chainRest
+	TESTQ DI, DI
+	JZ    chainRest
+	LEAQ  -32(DX), DI
+	JMP   chainStart
 
-chain8:
+chainRest:
+	LEAQ -8(DX), DX
+	JMP  chainElementsTest
+
+chainElements:
 	LEAQ   (CX)(DI*1), R8
 	MOVQ   SI, R9
 	VMOVSD (R8), X0
@@ -6366,15 +6917,15 @@ more0:
 	VMOVSD X0, (AX)(DI*1)
 	ADDQ   $0x00000008, DI
 
-chainTest8:
+chainElementsTest:
 	CMPQ DI, DX
-	JLE  chain8
+	JLE  chainElements
 	VZEROUPPER
 	RET
 
-// func foldAddFloat32AVX2(dst *byte, src *byte, n int, stride int, rows int)
-// Requires: AVX
-TEXT ·foldAddFloat32AVX2(SB), NOSPLIT, $0-40
+// func foldAddFloat32AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
+// Requires: AVX, MMX+
+TEXT ·foldAddFloat32AVX2(SB), NOSPLIT, $0-48
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ n+16(FP), DX
@@ -6384,70 +6935,94 @@ TEXT ·foldAddFloat32AVX2(SB), NOSPLIT, $0-40
 	CMPQ SI, $0x00000008
 	JB   few
 	LEAQ (BX)(BX*2), SI
-	XORL DI, DI
-	LEAQ -32(DX), R8
-	JMP  treeTest32
+	MOVQ ahead+40(FP), DI
+	CMPQ DI, $0x01
+	CMC
+	SBBQ R8, R8
+	ANDQ $0x00000100, R8
+	ADDQ CX, DI
+	XORL R9, R9
 
-tree32:
-	LEAQ    (CX)(DI*1), R9
-	VMOVDQU (R9), Y0
-	VMOVDQU (R9)(BX*1), Y1
-	VADDPS  Y1, Y0, Y0
-	VMOVDQU (R9)(BX*2), Y1
-	VMOVDQU (R9)(SI*1), Y2
-	VADDPS  Y2, Y1, Y1
-	VADDPS  Y1, Y0, Y0
-	LEAQ    (R9)(BX*4), R9
-	VMOVDQU (R9), Y1
-	VMOVDQU (R9)(BX*1), Y2
-	VADDPS  Y2, Y1, Y1
-	VMOVDQU (R9)(BX*2), Y2
-	VMOVDQU (R9)(SI*1), Y3
-	VADDPS  Y3, Y2, Y2
-	VADDPS  Y2, Y1, Y1
-	VADDPS  Y1, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	ADDQ    $0x00000020, DI
+treeStart:
+	LEAQ -32(DX), R10
+	JMP  treeVectorsTest
 
-treeTest32:
-	CMPQ DI, R8
-	JLE  tree32
+treeVectors:
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 192(DI)
+	ADDQ       R8, DI
+	LEAQ       (CX)(R9*1), R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    (R11)(BX*1), Y1
+	VADDPS     Y1, Y0, Y0
+	VMOVDQU    (R11)(BX*2), Y1
+	VMOVDQU    (R11)(SI*1), Y2
+	VADDPS     Y2, Y1, Y1
+	VADDPS     Y1, Y0, Y0
+	LEAQ       (R11)(BX*4), R11
+	VMOVDQU    (R11), Y1
+	VMOVDQU    (R11)(BX*1), Y2
+	VADDPS     Y2, Y1, Y1
+	VMOVDQU    (R11)(BX*2), Y2
+	VMOVDQU    (R11)(SI*1), Y3
+	VADDPS     Y3, Y2, Y2
+	VADDPS     Y2, Y1, Y1
+	VADDPS     Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)(R9*1)
+	ADDQ       $0x00000020, R9
+
+treeVectorsTest:
+	CMPQ  R9, R10
+	JLE   treeVectors
+	CMPQ  R9, DX
+	JE    treeRest
+	TESTQ R9, R9
+	JZ    treeRest
+	LEAQ  -32(DX), R9
+	JMP   treeStart
+
+treeRest:
 	LEAQ -4(DX), DX
-	JMP  treeTest4
+	JMP  treeElementsTest
 
-tree4:
-	LEAQ   (CX)(DI*1), R8
-	VMOVSS (R8), X0
-	VMOVSS (R8)(BX*1), X1
+treeElements:
+	ADDQ   R8, DI
+	LEAQ   (CX)(R9*1), R10
+	VMOVSS (R10), X0
+	VMOVSS (R10)(BX*1), X1
 	VADDPS X1, X0, X0
-	VMOVSS (R8)(BX*2), X1
-	VMOVSS (R8)(SI*1), X2
+	VMOVSS (R10)(BX*2), X1
+	VMOVSS (R10)(SI*1), X2
 	VADDPS X2, X1, X1
 	VADDPS X1, X0, X0
-	LEAQ   (R8)(BX*4), R8
-	VMOVSS (R8), X1
-	VMOVSS (R8)(BX*1), X2
+	LEAQ   (R10)(BX*4), R10
+	VMOVSS (R10), X1
+	VMOVSS (R10)(BX*1), X2
 	VADDPS X2, X1, X1
-	VMOVSS (R8)(BX*2), X2
-	VMOVSS (R8)(SI*1), X3
+	VMOVSS (R10)(BX*2), X2
+	VMOVSS (R10)(SI*1), X3
 	VADDPS X3, X2, X2
 	VADDPS X2, X1, X1
 	VADDPS X1, X0, X0
-	VMOVSS X0, (AX)(DI*1)
-	ADDQ   $0x00000004, DI
+	VMOVSS X0, (AX)(R9*1)
+	ADDQ   $0x00000004, R9
 
-treeTest4:
-	CMPQ DI, DX
-	JLE  tree4
+treeElementsTest:
+	CMPQ R9, DX
+	JLE  treeElements
 	VZEROUPPER
 	RET
 
 few:
 	XORL DI, DI
-	LEAQ -32(DX), R8
-	JMP  chainTest32
 
-chain32:
+chainStart:
+	LEAQ -32(DX), R8
+	JMP  chainVectorsTest
+
+chainVectors:
 	LEAQ    (CX)(DI*1), R9
 	MOVQ    SI, R10
 	VMOVDQU (R9), Y0
@@ -6465,13 +7040,21 @@ more32:
 	VMOVDQU Y0, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
 
-chainTest32:
-	CMPQ DI, R8
-	JLE  chain32
-	LEAQ -4(DX), DX
-	JMP  chainTest4
+chainVectorsTest:
+	CMPQ  DI, R8
+	JLE   chainVectors
+	CMPQ  DI, DX
+	JE    chainRest
+	TESTQ DI, DI
+	JZ    chainRest
+	LEAQ  -32(DX), DI
+	JMP   chainStart
 
-chain4:
+chainRest:
+	LEAQ -4(DX), DX
+	JMP  chainElementsTest
+
+chainElements:
 	LEAQ   (CX)(DI*1), R8
 	MOVQ   SI, R9
 	VMOVSS (R8), X0
@@ -6489,15 +7072,15 @@ more0:
 	VMOVSS X0, (AX)(DI*1)
 	ADDQ   $0x00000004, DI
 
-chainTest4:
+chainElementsTest:
 	CMPQ DI, DX
-	JLE  chain4
+	JLE  chainElements
 	VZEROUPPER
 	RET
 
-// func foldAddFloat64AVX2(dst *byte, src *byte, n int, stride int, rows int)
-// Requires: AVX
-TEXT ·foldAddFloat64AVX2(SB), NOSPLIT, $0-40
+// func foldAddFloat64AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
+// Requires: AVX, MMX+
+TEXT ·foldAddFloat64AVX2(SB), NOSPLIT, $0-48
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ n+16(FP), DX
@@ -6507,70 +7090,94 @@ TEXT ·foldAddFloat64AVX2(SB), NOSPLIT, $0-40
 	CMPQ SI, $0x00000008
 	JB   few
 	LEAQ (BX)(BX*2), SI
-	XORL DI, DI
-	LEAQ -32(DX), R8
-	JMP  treeTest32
+	MOVQ ahead+40(FP), DI
+	CMPQ DI, $0x01
+	CMC
+	SBBQ R8, R8
+	ANDQ $0x00000100, R8
+	ADDQ CX, DI
+	XORL R9, R9
 
-tree32:
-	LEAQ    (CX)(DI*1), R9
-	VMOVDQU (R9), Y0
-	VMOVDQU (R9)(BX*1), Y1
-	VADDPD  Y1, Y0, Y0
-	VMOVDQU (R9)(BX*2), Y1
-	VMOVDQU (R9)(SI*1), Y2
-	VADDPD  Y2, Y1, Y1
-	VADDPD  Y1, Y0, Y0
-	LEAQ    (R9)(BX*4), R9
-	VMOVDQU (R9), Y1
-	VMOVDQU (R9)(BX*1), Y2
-	VADDPD  Y2, Y1, Y1
-	VMOVDQU (R9)(BX*2), Y2
-	VMOVDQU (R9)(SI*1), Y3
-	VADDPD  Y3, Y2, Y2
-	VADDPD  Y2, Y1, Y1
-	VADDPD  Y1, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	ADDQ    $0x00000020, DI
+treeStart:
+	LEAQ -32(DX), R10
+	JMP  treeVectorsTest
 
-treeTest32:
-	CMPQ DI, R8
-	JLE  tree32
+treeVectors:
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 192(DI)
+	ADDQ       R8, DI
+	LEAQ       (CX)(R9*1), R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    (R11)(BX*1), Y1
+	VADDPD     Y1, Y0, Y0
+	VMOVDQU    (R11)(BX*2), Y1
+	VMOVDQU    (R11)(SI*1), Y2
+	VADDPD     Y2, Y1, Y1
+	VADDPD     Y1, Y0, Y0
+	LEAQ       (R11)(BX*4), R11
+	VMOVDQU    (R11), Y1
+	VMOVDQU    (R11)(BX*1), Y2
+	VADDPD     Y2, Y1, Y1
+	VMOVDQU    (R11)(BX*2), Y2
+	VMOVDQU    (R11)(SI*1), Y3
+	VADDPD     Y3, Y2, Y2
+	VADDPD     Y2, Y1, Y1
+	VADDPD     Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)(R9*1)
+	ADDQ       $0x00000020, R9
+
+treeVectorsTest:
+	CMPQ  R9, R10
+	JLE   treeVectors
+	CMPQ  R9, DX
+	JE    treeRest
+	TESTQ R9, R9
+	JZ    treeRest
+	LEAQ  -32(DX), R9
+	JMP   treeStart
+
+treeRest:
 	LEAQ -8(DX), DX
-	JMP  treeTest8
+	JMP  treeElementsTest
 
-tree8:
-	LEAQ   (CX)(DI*1), R8
-	VMOVSD (R8), X0
-	VMOVSD (R8)(BX*1), X1
+treeElements:
+	ADDQ   R8, DI
+	LEAQ   (CX)(R9*1), R10
+	VMOVSD (R10), X0
+	VMOVSD (R10)(BX*1), X1
 	VADDPD X1, X0, X0
-	VMOVSD (R8)(BX*2), X1
-	VMOVSD (R8)(SI*1), X2
+	VMOVSD (R10)(BX*2), X1
+	VMOVSD (R10)(SI*1), X2
 	VADDPD X2, X1, X1
 	VADDPD X1, X0, X0
-	LEAQ   (R8)(BX*4), R8
-	VMOVSD (R8), X1
-	VMOVSD (R8)(BX*1), X2
+	LEAQ   (R10)(BX*4), R10
+	VMOVSD (R10), X1
+	VMOVSD (R10)(BX*1), X2
 	VADDPD X2, X1, X1
-	VMOVSD (R8)(BX*2), X2
-	VMOVSD (R8)(SI*1), X3
+	VMOVSD (R10)(BX*2), X2
+	VMOVSD (R10)(SI*1), X3
 	VADDPD X3, X2, X2
 	VADDPD X2, X1, X1
 	VADDPD X1, X0, X0
-	VMOVSD X0, (AX)(DI*1)
-	ADDQ   $0x00000008, DI
+	VMOVSD X0, (AX)(R9*1)
+	ADDQ   $0x00000008, R9
 
-treeTest8:
-	CMPQ DI, DX
-	JLE  tree8
+treeElementsTest:
+	CMPQ R9, DX
+	JLE  treeElements
 	VZEROUPPER
 	RET
 
 few:
 	XORL DI, DI
-	LEAQ -32(DX), R8
-	JMP  chainTest32
 
-chain32:
+chainStart:
+	LEAQ -32(DX), R8
+	JMP  chainVectorsTest
+
+chainVectors:
 	LEAQ    (CX)(DI*1), R9
 	MOVQ    SI, R10
 	VMOVDQU (R9), Y0
@@ -6588,13 +7195,21 @@ more32:
 	VMOVDQU Y0, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
 
-chainTest32:
-	CMPQ DI, R8
-	JLE  chain32
-	LEAQ -8(DX), DX
-	JMP  chainTest8
+chainVectorsTest:
+	CMPQ  DI, R8
+	JLE   chainVectors
+	CMPQ  DI, DX
+	JE    chainRest
+	TESTQ DI, DI
+	JZ    chainRest
+	LEAQ  -32(DX), DI
+	JMP   chainStart
 
-chain8:
+chainRest:
+	LEAQ -8(DX), DX
+	JMP  chainElementsTest
+
+chainElements:
 	LEAQ   (CX)(DI*1), R8
 	MOVQ   SI, R9
 	VMOVSD (R8), X0
@@ -6612,15 +7227,15 @@ more0:
 	VMOVSD X0, (AX)(DI*1)
 	ADDQ   $0x00000008, DI
 
-chainTest8:
+chainElementsTest:
 	CMPQ DI, DX
-	JLE  chain8
+	JLE  chainElements
 	VZEROUPPER
 	RET
 
-// func foldMultiplyInt64AVX2(dst *byte, src *byte, n int, stride int, rows int)
-// Requires: AVX, AVX2
-TEXT ·foldMultiplyInt64AVX2(SB), NOSPLIT, $0-40
+// func foldMultiplyInt64AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·foldMultiplyInt64AVX2(SB), NOSPLIT, $0-48
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ n+16(FP), DX
@@ -6630,90 +7245,112 @@ TEXT ·foldMultiplyInt64AVX2(SB), NOSPLIT, $0-40
 	CMPQ SI, $0x00000008
 	JB   few
 	LEAQ (BX)(BX*2), SI
-	XORL DI, DI
-	LEAQ -32(DX), R8
-	JMP  treeTest32
+	MOVQ ahead+40(FP), DI
+	CMPQ DI, $0x01
+	CMC
+	SBBQ R8, R8
+	ANDQ $0x00000100, R8
+	ADDQ CX, DI
+	XORL R9, R9
 
-tree32:
-	LEAQ     (CX)(DI*1), R9
-	VMOVDQU  (R9), Y0
-	VMOVDQU  (R9)(BX*1), Y1
-	VPSRLQ   $0x20, Y0, Y2
-	VPMULUDQ Y2, Y1, Y2
-	VPSRLQ   $0x20, Y1, Y3
-	VPMULUDQ Y0, Y3, Y3
-	VPADDQ   Y2, Y3, Y2
-	VPSLLQ   $0x20, Y2, Y2
-	VPMULUDQ Y0, Y1, Y0
-	VPADDQ   Y2, Y0, Y0
-	VMOVDQU  (R9)(BX*2), Y1
-	VMOVDQU  (R9)(SI*1), Y2
-	VPSRLQ   $0x20, Y1, Y3
-	VPMULUDQ Y3, Y2, Y3
-	VPSRLQ   $0x20, Y2, Y4
-	VPMULUDQ Y1, Y4, Y4
-	VPADDQ   Y3, Y4, Y3
-	VPSLLQ   $0x20, Y3, Y3
-	VPMULUDQ Y1, Y2, Y1
-	VPADDQ   Y3, Y1, Y1
-	VPSRLQ   $0x20, Y0, Y2
-	VPMULUDQ Y2, Y1, Y2
-	VPSRLQ   $0x20, Y1, Y3
-	VPMULUDQ Y0, Y3, Y3
-	VPADDQ   Y2, Y3, Y2
-	VPSLLQ   $0x20, Y2, Y2
-	VPMULUDQ Y0, Y1, Y0
-	VPADDQ   Y2, Y0, Y0
-	LEAQ     (R9)(BX*4), R9
-	VMOVDQU  (R9), Y1
-	VMOVDQU  (R9)(BX*1), Y2
-	VPSRLQ   $0x20, Y1, Y3
-	VPMULUDQ Y3, Y2, Y3
-	VPSRLQ   $0x20, Y2, Y4
-	VPMULUDQ Y1, Y4, Y4
-	VPADDQ   Y3, Y4, Y3
-	VPSLLQ   $0x20, Y3, Y3
-	VPMULUDQ Y1, Y2, Y1
-	VPADDQ   Y3, Y1, Y1
-	VMOVDQU  (R9)(BX*2), Y2
-	VMOVDQU  (R9)(SI*1), Y3
-	VPSRLQ   $0x20, Y2, Y4
-	VPMULUDQ Y4, Y3, Y4
-	VPSRLQ   $0x20, Y3, Y5
-	VPMULUDQ Y2, Y5, Y5
-	VPADDQ   Y4, Y5, Y4
-	VPSLLQ   $0x20, Y4, Y4
-	VPMULUDQ Y2, Y3, Y2
-	VPADDQ   Y4, Y2, Y2
-	VPSRLQ   $0x20, Y1, Y3
-	VPMULUDQ Y3, Y2, Y3
-	VPSRLQ   $0x20, Y2, Y4
-	VPMULUDQ Y1, Y4, Y4
-	VPADDQ   Y3, Y4, Y3
-	VPSLLQ   $0x20, Y3, Y3
-	VPMULUDQ Y1, Y2, Y1
-	VPADDQ   Y3, Y1, Y1
-	VPSRLQ   $0x20, Y0, Y2
-	VPMULUDQ Y2, Y1, Y2
-	VPSRLQ   $0x20, Y1, Y3
-	VPMULUDQ Y0, Y3, Y3
-	VPADDQ   Y2, Y3, Y2
-	VPSLLQ   $0x20, Y2, Y2
-	VPMULUDQ Y0, Y1, Y0
-	VPADDQ   Y2, Y0, Y0
-	VMOVDQU  Y0, (AX)(DI*1)
-	ADDQ     $0x00000020, DI
+treeStart:
+	LEAQ -32(DX), R10
+	JMP  treeVectorsTest
 
-treeTest32:
-	CMPQ DI, R8
-	JLE  tree32
+treeVectors:
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 192(DI)
+	ADDQ       R8, DI
+	LEAQ       (CX)(R9*1), R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    (R11)(BX*1), Y1
+	VPSRLQ     $0x20, Y0, Y2
+	VPMULUDQ   Y2, Y1, Y2
+	VPSRLQ     $0x20, Y1, Y3
+	VPMULUDQ   Y0, Y3, Y3
+	VPADDQ     Y2, Y3, Y2
+	VPSLLQ     $0x20, Y2, Y2
+	VPMULUDQ   Y0, Y1, Y0
+	VPADDQ     Y2, Y0, Y0
+	VMOVDQU    (R11)(BX*2), Y1
+	VMOVDQU    (R11)(SI*1), Y2
+	VPSRLQ     $0x20, Y1, Y3
+	VPMULUDQ   Y3, Y2, Y3
+	VPSRLQ     $0x20, Y2, Y4
+	VPMULUDQ   Y1, Y4, Y4
+	VPADDQ     Y3, Y4, Y3
+	VPSLLQ     $0x20, Y3, Y3
+	VPMULUDQ   Y1, Y2, Y1
+	VPADDQ     Y3, Y1, Y1
+	VPSRLQ     $0x20, Y0, Y2
+	VPMULUDQ   Y2, Y1, Y2
+	VPSRLQ     $0x20, Y1, Y3
+	VPMULUDQ   Y0, Y3, Y3
+	VPADDQ     Y2, Y3, Y2
+	VPSLLQ     $0x20, Y2, Y2
+	VPMULUDQ   Y0, Y1, Y0
+	VPADDQ     Y2, Y0, Y0
+	LEAQ       (R11)(BX*4), R11
+	VMOVDQU    (R11), Y1
+	VMOVDQU    (R11)(BX*1), Y2
+	VPSRLQ     $0x20, Y1, Y3
+	VPMULUDQ   Y3, Y2, Y3
+	VPSRLQ     $0x20, Y2, Y4
+	VPMULUDQ   Y1, Y4, Y4
+	VPADDQ     Y3, Y4, Y3
+	VPSLLQ     $0x20, Y3, Y3
+	VPMULUDQ   Y1, Y2, Y1
+	VPADDQ     Y3, Y1, Y1
+	VMOVDQU    (R11)(BX*2), Y2
+	VMOVDQU    (R11)(SI*1), Y3
+	VPSRLQ     $0x20, Y2, Y4
+	VPMULUDQ   Y4, Y3, Y4
+	VPSRLQ     $0x20, Y3, Y5
+	VPMULUDQ   Y2, Y5, Y5
+	VPADDQ     Y4, Y5, Y4
+	VPSLLQ     $0x20, Y4, Y4
+	VPMULUDQ   Y2, Y3, Y2
+	VPADDQ     Y4, Y2, Y2
+	VPSRLQ     $0x20, Y1, Y3
+	VPMULUDQ   Y3, Y2, Y3
+	VPSRLQ     $0x20, Y2, Y4
+	VPMULUDQ   Y1, Y4, Y4
+	VPADDQ     Y3, Y4, Y3
+	VPSLLQ     $0x20, Y3, Y3
+	VPMULUDQ   Y1, Y2, Y1
+	VPADDQ     Y3, Y1, Y1
+	VPSRLQ     $0x20, Y0, Y2
+	VPMULUDQ   Y2, Y1, Y2
+	VPSRLQ     $0x20, Y1, Y3
+	VPMULUDQ   Y0, Y3, Y3
+	VPADDQ     Y2, Y3, Y2
+	VPSLLQ     $0x20, Y2, Y2
+	VPMULUDQ   Y0, Y1, Y0
+	VPADDQ     Y2, Y0, Y0
+	VMOVDQU    Y0, (AX)(R9*1)
+	ADDQ       $0x00000020, R9
+
+treeVectorsTest:
+	CMPQ  R9, R10
+	JLE   treeVectors
+	CMPQ  R9, DX
+	JE    treeRest
+	TESTQ R9, R9
+	JZ    treeRest
+	LEAQ  -32(DX), R9
+	JMP   treeStart
+
+treeRest:
 	LEAQ -8(DX), DX
-	JMP  treeTest8
+	JMP  treeElementsTest
 
-tree8:
-	LEAQ     (CX)(DI*1), R8
-	VMOVSD   (R8), X0
-	VMOVSD   (R8)(BX*1), X1
+treeElements:
+	ADDQ     R8, DI
+	LEAQ     (CX)(R9*1), R10
+	VMOVSD   (R10), X0
+	VMOVSD   (R10)(BX*1), X1
 	VPSRLQ   $0x20, X0, X2
 	VPMULUDQ X2, X1, X2
 	VPSRLQ   $0x20, X1, X3
@@ -6722,8 +7359,8 @@ tree8:
 	VPSLLQ   $0x20, X2, X2
 	VPMULUDQ X0, X1, X0
 	VPADDQ   X2, X0, X0
-	VMOVSD   (R8)(BX*2), X1
-	VMOVSD   (R8)(SI*1), X2
+	VMOVSD   (R10)(BX*2), X1
+	VMOVSD   (R10)(SI*1), X2
 	VPSRLQ   $0x20, X1, X3
 	VPMULUDQ X3, X2, X3
 	VPSRLQ   $0x20, X2, X4
@@ -6740,9 +7377,9 @@ tree8:
 	VPSLLQ   $0x20, X2, X2
 	VPMULUDQ X0, X1, X0
 	VPADDQ   X2, X0, X0
-	LEAQ     (R8)(BX*4), R8
-	VMOVSD   (R8), X1
-	VMOVSD   (R8)(BX*1), X2
+	LEAQ     (R10)(BX*4), R10
+	VMOVSD   (R10), X1
+	VMOVSD   (R10)(BX*1), X2
 	VPSRLQ   $0x20, X1, X3
 	VPMULUDQ X3, X2, X3
 	VPSRLQ   $0x20, X2, X4
@@ -6751,8 +7388,8 @@ tree8:
 	VPSLLQ   $0x20, X3, X3
 	VPMULUDQ X1, X2, X1
 	VPADDQ   X3, X1, X1
-	VMOVSD   (R8)(BX*2), X2
-	VMOVSD   (R8)(SI*1), X3
+	VMOVSD   (R10)(BX*2), X2
+	VMOVSD   (R10)(SI*1), X3
 	VPSRLQ   $0x20, X2, X4
 	VPMULUDQ X4, X3, X4
 	VPSRLQ   $0x20, X3, X5
@@ -6777,21 +7414,23 @@ tree8:
 	VPSLLQ   $0x20, X2, X2
 	VPMULUDQ X0, X1, X0
 	VPADDQ   X2, X0, X0
-	VMOVSD   X0, (AX)(DI*1)
-	ADDQ     $0x00000008, DI
+	VMOVSD   X0, (AX)(R9*1)
+	ADDQ     $0x00000008, R9
 
-treeTest8:
-	CMPQ DI, DX
-	JLE  tree8
+treeElementsTest:
+	CMPQ R9, DX
+	JLE  treeElements
 	VZEROUPPER
 	RET
 
 few:
 	XORL DI, DI
-	LEAQ -32(DX), R8
-	JMP  chainTest32
 
-chain32:
+chainStart:
+	LEAQ -32(DX), R8
+	JMP  chainVectorsTest
+
+chainVectors:
 	LEAQ    (CX)(DI*1), R9
 	MOVQ    SI, R10
 	VMOVDQU (R9), Y0
@@ -6816,13 +7455,21 @@ more32:
 	VMOVDQU Y0, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
 
-chainTest32:
-	CMPQ DI, R8
-	JLE  chain32
-	LEAQ -8(DX), DX
-	JMP  chainTest8
+chainVectorsTest:
+	CMPQ  DI, R8
+	JLE   chainVectors
+	CMPQ  DI, DX
+	JE    chainRest
+	TESTQ DI, DI
+	JZ    chainRest
+	LEAQ  -32(DX), DI
+	JMP   chainStart
 
-chain8:
+chainRest:
+	LEAQ -8(DX), DX
+	JMP  chainElementsTest
+
+chainElements:
 	LEAQ   (CX)(DI*1), R8
 	MOVQ   SI, R9
 	VMOVSD (R8), X0
@@ -6847,15 +7494,15 @@ more0:
 	VMOVSD X0, (AX)(DI*1)
 	ADDQ   $0x00000008, DI
 
-chainTest8:
+chainElementsTest:
 	CMPQ DI, DX
-	JLE  chain8
+	JLE  chainElements
 	VZEROUPPER
 	RET
 
-// func foldMultiplyFloat32AVX2(dst *byte, src *byte, n int, stride int, rows int)
-// Requires: AVX
-TEXT ·foldMultiplyFloat32AVX2(SB), NOSPLIT, $0-40
+// func foldMultiplyFloat32AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
+// Requires: AVX, MMX+
+TEXT ·foldMultiplyFloat32AVX2(SB), NOSPLIT, $0-48
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ n+16(FP), DX
@@ -6865,70 +7512,94 @@ TEXT ·foldMultiplyFloat32AVX2(SB), NOSPLIT, $0-40
 	CMPQ SI, $0x00000008
 	JB   few
 	LEAQ (BX)(BX*2), SI
-	XORL DI, DI
-	LEAQ -32(DX), R8
-	JMP  treeTest32
+	MOVQ ahead+40(FP), DI
+	CMPQ DI, $0x01
+	CMC
+	SBBQ R8, R8
+	ANDQ $0x00000100, R8
+	ADDQ CX, DI
+	XORL R9, R9
 
-tree32:
-	LEAQ    (CX)(DI*1), R9
-	VMOVDQU (R9), Y0
-	VMOVDQU (R9)(BX*1), Y1
-	VMULPS  Y1, Y0, Y0
-	VMOVDQU (R9)(BX*2), Y1
-	VMOVDQU (R9)(SI*1), Y2
-	VMULPS  Y2, Y1, Y1
-	VMULPS  Y1, Y0, Y0
-	LEAQ    (R9)(BX*4), R9
-	VMOVDQU (R9), Y1
-	VMOVDQU (R9)(BX*1), Y2
-	VMULPS  Y2, Y1, Y1
-	VMOVDQU (R9)(BX*2), Y2
-	VMOVDQU (R9)(SI*1), Y3
-	VMULPS  Y3, Y2, Y2
-	VMULPS  Y2, Y1, Y1
-	VMULPS  Y1, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	ADDQ    $0x00000020, DI
+treeStart:
+	LEAQ -32(DX), R10
+	JMP  treeVectorsTest
 
-treeTest32:
-	CMPQ DI, R8
-	JLE  tree32
+treeVectors:
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 192(DI)
+	ADDQ       R8, DI
+	LEAQ       (CX)(R9*1), R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    (R11)(BX*1), Y1
+	VMULPS     Y1, Y0, Y0
+	VMOVDQU    (R11)(BX*2), Y1
+	VMOVDQU    (R11)(SI*1), Y2
+	VMULPS     Y2, Y1, Y1
+	VMULPS     Y1, Y0, Y0
+	LEAQ       (R11)(BX*4), R11
+	VMOVDQU    (R11), Y1
+	VMOVDQU    (R11)(BX*1), Y2
+	VMULPS     Y2, Y1, Y1
+	VMOVDQU    (R11)(BX*2), Y2
+	VMOVDQU    (R11)(SI*1), Y3
+	VMULPS     Y3, Y2, Y2
+	VMULPS     Y2, Y1, Y1
+	VMULPS     Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)(R9*1)
+	ADDQ       $0x00000020, R9
+
+treeVectorsTest:
+	CMPQ  R9, R10
+	JLE   treeVectors
+	CMPQ  R9, DX
+	JE    treeRest
+	TESTQ R9, R9
+	JZ    treeRest
+	LEAQ  -32(DX), R9
+	JMP   treeStart
+
+treeRest:
 	LEAQ -4(DX), DX
-	JMP  treeTest4
+	JMP  treeElementsTest
 
-tree4:
-	LEAQ   (CX)(DI*1), R8
-	VMOVSS (R8), X0
-	VMOVSS (R8)(BX*1), X1
+treeElements:
+	ADDQ   R8, DI
+	LEAQ   (CX)(R9*1), R10
+	VMOVSS (R10), X0
+	VMOVSS (R10)(BX*1), X1
 	VMULPS X1, X0, X0
-	VMOVSS (R8)(BX*2), X1
-	VMOVSS (R8)(SI*1), X2
+	VMOVSS (R10)(BX*2), X1
+	VMOVSS (R10)(SI*1), X2
 	VMULPS X2, X1, X1
 	VMULPS X1, X0, X0
-	LEAQ   (R8)(BX*4), R8
-	VMOVSS (R8), X1
-	VMOVSS (R8)(BX*1), X2
+	LEAQ   (R10)(BX*4), R10
+	VMOVSS (R10), X1
+	VMOVSS (R10)(BX*1), X2
 	VMULPS X2, X1, X1
-	VMOVSS (R8)(BX*2), X2
-	VMOVSS (R8)(SI*1), X3
+	VMOVSS (R10)(BX*2), X2
+	VMOVSS (R10)(SI*1), X3
 	VMULPS X3, X2, X2
 	VMULPS X2, X1, X1
 	VMULPS X1, X0, X0
-	VMOVSS X0, (AX)(DI*1)
-	ADDQ   $0x00000004, DI
+	VMOVSS X0, (AX)(R9*1)
+	ADDQ   $0x00000004, R9
 
-treeTest4:
-	CMPQ DI, DX
-	JLE  tree4
+treeElementsTest:
+	CMPQ R9, DX
+	JLE  treeElements
 	VZEROUPPER
 	RET
 
 few:
 	XORL DI, DI
-	LEAQ -32(DX), R8
-	JMP  chainTest32
 
-chain32:
+chainStart:
+	LEAQ -32(DX), R8
+	JMP  chainVectorsTest
+
+chainVectors:
 	LEAQ    (CX)(DI*1), R9
 	MOVQ    SI, R10
 	VMOVDQU (R9), Y0
@@ -6946,13 +7617,21 @@ more32:
 	VMOVDQU Y0, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
 
-chainTest32:
-	CMPQ DI, R8
-	JLE  chain32
-	LEAQ -4(DX), DX
-	JMP  chainTest4
+chainVectorsTest:
+	CMPQ  DI, R8
+	JLE   chainVectors
+	CMPQ  DI, DX
+	JE    chainRest
+	TESTQ DI, DI
+	JZ    chainRest
+	LEAQ  -32(DX), DI
+	JMP   chainStart
 
-chain4:
+chainRest:
+	LEAQ -4(DX), DX
+	JMP  chainElementsTest
+
+chainElements:
 	LEAQ   (CX)(DI*1), R8
 	MOVQ   SI, R9
 	VMOVSS (R8), X0
@@ -6970,15 +7649,15 @@ more0:
 	VMOVSS X0, (AX)(DI*1)
 	ADDQ   $0x00000004, DI
 
-chainTest4:
+chainElementsTest:
 	CMPQ DI, DX
-	JLE  chain4
+	JLE  chainElements
 	VZEROUPPER
 	RET
 
-// func foldMultiplyFloat64AVX2(dst *byte, src *byte, n int, stride int, rows int)
-// Requires: AVX
-TEXT ·foldMultiplyFloat64AVX2(SB), NOSPLIT, $0-40
+// func foldMultiplyFloat64AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
+// Requires: AVX, MMX+
+TEXT ·foldMultiplyFloat64AVX2(SB), NOSPLIT, $0-48
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ n+16(FP), DX
@@ -6988,70 +7667,94 @@ TEXT ·foldMultiplyFloat64AVX2(SB), NOSPLIT, $0-40
 	CMPQ SI, $0x00000008
 	JB   few
 	LEAQ (BX)(BX*2), SI
-	XORL DI, DI
-	LEAQ -32(DX), R8
-	JMP  treeTest32
+	MOVQ ahead+40(FP), DI
+	CMPQ DI, $0x01
+	CMC
+	SBBQ R8, R8
+	ANDQ $0x00000100, R8
+	ADDQ CX, DI
+	XORL R9, R9
 
-tree32:
-	LEAQ    (CX)(DI*1), R9
-	VMOVDQU (R9), Y0
-	VMOVDQU (R9)(BX*1), Y1
-	VMULPD  Y1, Y0, Y0
-	VMOVDQU (R9)(BX*2), Y1
-	VMOVDQU (R9)(SI*1), Y2
-	VMULPD  Y2, Y1, Y1
-	VMULPD  Y1, Y0, Y0
-	LEAQ    (R9)(BX*4), R9
-	VMOVDQU (R9), Y1
-	VMOVDQU (R9)(BX*1), Y2
-	VMULPD  Y2, Y1, Y1
-	VMOVDQU (R9)(BX*2), Y2
-	VMOVDQU (R9)(SI*1), Y3
-	VMULPD  Y3, Y2, Y2
-	VMULPD  Y2, Y1, Y1
-	VMULPD  Y1, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	ADDQ    $0x00000020, DI
+treeStart:
+	LEAQ -32(DX), R10
+	JMP  treeVectorsTest
 
-treeTest32:
-	CMPQ DI, R8
-	JLE  tree32
+treeVectors:
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 192(DI)
+	ADDQ       R8, DI
+	LEAQ       (CX)(R9*1), R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    (R11)(BX*1), Y1
+	VMULPD     Y1, Y0, Y0
+	VMOVDQU    (R11)(BX*2), Y1
+	VMOVDQU    (R11)(SI*1), Y2
+	VMULPD     Y2, Y1, Y1
+	VMULPD     Y1, Y0, Y0
+	LEAQ       (R11)(BX*4), R11
+	VMOVDQU    (R11), Y1
+	VMOVDQU    (R11)(BX*1), Y2
+	VMULPD     Y2, Y1, Y1
+	VMOVDQU    (R11)(BX*2), Y2
+	VMOVDQU    (R11)(SI*1), Y3
+	VMULPD     Y3, Y2, Y2
+	VMULPD     Y2, Y1, Y1
+	VMULPD     Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)(R9*1)
+	ADDQ       $0x00000020, R9
+
+treeVectorsTest:
+	CMPQ  R9, R10
+	JLE   treeVectors
+	CMPQ  R9, DX
+	JE    treeRest
+	TESTQ R9, R9
+	JZ    treeRest
+	LEAQ  -32(DX), R9
+	JMP   treeStart
+
+treeRest:
 	LEAQ -8(DX), DX
-	JMP  treeTest8
+	JMP  treeElementsTest
 
-tree8:
-	LEAQ   (CX)(DI*1), R8
-	VMOVSD (R8), X0
-	VMOVSD (R8)(BX*1), X1
+treeElements:
+	ADDQ   R8, DI
+	LEAQ   (CX)(R9*1), R10
+	VMOVSD (R10), X0
+	VMOVSD (R10)(BX*1), X1
 	VMULPD X1, X0, X0
-	VMOVSD (R8)(BX*2), X1
-	VMOVSD (R8)(SI*1), X2
+	VMOVSD (R10)(BX*2), X1
+	VMOVSD (R10)(SI*1), X2
 	VMULPD X2, X1, X1
 	VMULPD X1, X0, X0
-	LEAQ   (R8)(BX*4), R8
-	VMOVSD (R8), X1
-	VMOVSD (R8)(BX*1), X2
+	LEAQ   (R10)(BX*4), R10
+	VMOVSD (R10), X1
+	VMOVSD (R10)(BX*1), X2
 	VMULPD X2, X1, X1
-	VMOVSD (R8)(BX*2), X2
-	VMOVSD (R8)(SI*1), X3
+	VMOVSD (R10)(BX*2), X2
+	VMOVSD (R10)(SI*1), X3
 	VMULPD X3, X2, X2
 	VMULPD X2, X1, X1
 	VMULPD X1, X0, X0
-	VMOVSD X0, (AX)(DI*1)
-	ADDQ   $0x00000008, DI
+	VMOVSD X0, (AX)(R9*1)
+	ADDQ   $0x00000008, R9
 
-treeTest8:
-	CMPQ DI, DX
-	JLE  tree8
+treeElementsTest:
+	CMPQ R9, DX
+	JLE  treeElements
 	VZEROUPPER
 	RET
 
 few:
 	XORL DI, DI
-	LEAQ -32(DX), R8
-	JMP  chainTest32
 
-chain32:
+chainStart:
+	LEAQ -32(DX), R8
+	JMP  chainVectorsTest
+
+chainVectors:
 	LEAQ    (CX)(DI*1), R9
 	MOVQ    SI, R10
 	VMOVDQU (R9), Y0
@@ -7069,13 +7772,21 @@ more32:
 	VMOVDQU Y0, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
 
-chainTest32:
-	CMPQ DI, R8
-	JLE  chain32
-	LEAQ -8(DX), DX
-	JMP  chainTest8
+chainVectorsTest:
+	CMPQ  DI, R8
+	JLE   chainVectors
+	CMPQ  DI, DX
+	JE    chainRest
+	TESTQ DI, DI
+	JZ    chainRest
+	LEAQ  -32(DX), DI
+	JMP   chainStart
 
-chain8:
+chainRest:
+	LEAQ -8(DX), DX
+	JMP  chainElementsTest
+
+chainElements:
 	LEAQ   (CX)(DI*1), R8
 	MOVQ   SI, R9
 	VMOVSD (R8), X0
@@ -7093,15 +7804,15 @@ more0:
 	VMOVSD X0, (AX)(DI*1)
 	ADDQ   $0x00000008, DI
 
-chainTest8:
+chainElementsTest:
 	CMPQ DI, DX
-	JLE  chain8
+	JLE  chainElements
 	VZEROUPPER
 	RET
 
-// func foldMinimumInt32AVX2(dst *byte, src *byte, n int, stride int, rows int)
-// Requires: AVX, AVX2
-TEXT ·foldMinimumInt32AVX2(SB), NOSPLIT, $0-40
+// func foldMinimumInt32AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·foldMinimumInt32AVX2(SB), NOSPLIT, $0-48
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ n+16(FP), DX
@@ -7111,70 +7822,94 @@ TEXT ·foldMinimumInt32AVX2(SB), NOSPLIT, $0-40
 	CMPQ SI, $0x00000008
 	JB   few
 	LEAQ (BX)(BX*2), SI
-	XORL DI, DI
-	LEAQ -32(DX), R8
-	JMP  treeTest32
+	MOVQ ahead+40(FP), DI
+	CMPQ DI, $0x01
+	CMC
+	SBBQ R8, R8
+	ANDQ $0x00000100, R8
+	ADDQ CX, DI
+	XORL R9, R9
 
-tree32:
-	LEAQ    (CX)(DI*1), R9
-	VMOVDQU (R9), Y0
-	VMOVDQU (R9)(BX*1), Y1
-	VPMINSD Y1, Y0, Y0
-	VMOVDQU (R9)(BX*2), Y1
-	VMOVDQU (R9)(SI*1), Y2
-	VPMINSD Y2, Y1, Y1
-	VPMINSD Y1, Y0, Y0
-	LEAQ    (R9)(BX*4), R9
-	VMOVDQU (R9), Y1
-	VMOVDQU (R9)(BX*1), Y2
-	VPMINSD Y2, Y1, Y1
-	VMOVDQU (R9)(BX*2), Y2
-	VMOVDQU (R9)(SI*1), Y3
-	VPMINSD Y3, Y2, Y2
-	VPMINSD Y2, Y1, Y1
-	VPMINSD Y1, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	ADDQ    $0x00000020, DI
+treeStart:
+	LEAQ -32(DX), R10
+	JMP  treeVectorsTest
 
-treeTest32:
-	CMPQ DI, R8
-	JLE  tree32
+treeVectors:
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 192(DI)
+	ADDQ       R8, DI
+	LEAQ       (CX)(R9*1), R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    (R11)(BX*1), Y1
+	VPMINSD    Y1, Y0, Y0
+	VMOVDQU    (R11)(BX*2), Y1
+	VMOVDQU    (R11)(SI*1), Y2
+	VPMINSD    Y2, Y1, Y1
+	VPMINSD    Y1, Y0, Y0
+	LEAQ       (R11)(BX*4), R11
+	VMOVDQU    (R11), Y1
+	VMOVDQU    (R11)(BX*1), Y2
+	VPMINSD    Y2, Y1, Y1
+	VMOVDQU    (R11)(BX*2), Y2
+	VMOVDQU    (R11)(SI*1), Y3
+	VPMINSD    Y3, Y2, Y2
+	VPMINSD    Y2, Y1, Y1
+	VPMINSD    Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)(R9*1)
+	ADDQ       $0x00000020, R9
+
+treeVectorsTest:
+	CMPQ  R9, R10
+	JLE   treeVectors
+	CMPQ  R9, DX
+	JE    treeRest
+	TESTQ R9, R9
+	JZ    treeRest
+	LEAQ  -32(DX), R9
+	JMP   treeStart
+
+treeRest:
 	LEAQ -4(DX), DX
-	JMP  treeTest4
+	JMP  treeElementsTest
 
-tree4:
-	LEAQ    (CX)(DI*1), R8
-	VMOVSS  (R8), X0
-	VMOVSS  (R8)(BX*1), X1
+treeElements:
+	ADDQ    R8, DI
+	LEAQ    (CX)(R9*1), R10
+	VMOVSS  (R10), X0
+	VMOVSS  (R10)(BX*1), X1
 	VPMINSD X1, X0, X0
-	VMOVSS  (R8)(BX*2), X1
-	VMOVSS  (R8)(SI*1), X2
+	VMOVSS  (R10)(BX*2), X1
+	VMOVSS  (R10)(SI*1), X2
 	VPMINSD X2, X1, X1
 	VPMINSD X1, X0, X0
-	LEAQ    (R8)(BX*4), R8
-	VMOVSS  (R8), X1
-	VMOVSS  (R8)(BX*1), X2
+	LEAQ    (R10)(BX*4), R10
+	VMOVSS  (R10), X1
+	VMOVSS  (R10)(BX*1), X2
 	VPMINSD X2, X1, X1
-	VMOVSS  (R8)(BX*2), X2
-	VMOVSS  (R8)(SI*1), X3
+	VMOVSS  (R10)(BX*2), X2
+	VMOVSS  (R10)(SI*1), X3
 	VPMINSD X3, X2, X2
 	VPMINSD X2, X1, X1
 	VPMINSD X1, X0, X0
-	VMOVSS  X0, (AX)(DI*1)
-	ADDQ    $0x00000004, DI
+	VMOVSS  X0, (AX)(R9*1)
+	ADDQ    $0x00000004, R9
 
-treeTest4:
-	CMPQ DI, DX
-	JLE  tree4
+treeElementsTest:
+	CMPQ R9, DX
+	JLE  treeElements
 	VZEROUPPER
 	RET
 
 few:
 	XORL DI, DI
-	LEAQ -32(DX), R8
-	JMP  chainTest32
 
-chain32:
+chainStart:
+	LEAQ -32(DX), R8
+	JMP  chainVectorsTest
+
+chainVectors:
 	LEAQ    (CX)(DI*1), R9
 	MOVQ    SI, R10
 	VMOVDQU (R9), Y0
@@ -7192,13 +7927,21 @@ more32:
 	VMOVDQU Y0, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
 
-chainTest32:
-	CMPQ DI, R8
-	JLE  chain32
-	LEAQ -4(DX), DX
-	JMP  chainTest4
+chainVectorsTest:
+	CMPQ  DI, R8
+	JLE   chainVectors
+	CMPQ  DI, DX
+	JE    chainRest
+	TESTQ DI, DI
+	JZ    chainRest
+	LEAQ  -32(DX), DI
+	JMP   chainStart
 
-chain4:
+chainRest:
+	LEAQ -4(DX), DX
+	JMP  chainElementsTest
+
+chainElements:
 	LEAQ   (CX)(DI*1), R8
 	MOVQ   SI, R9
 	VMOVSS (R8), X0
@@ -7216,15 +7959,15 @@ more0:
 	VMOVSS X0, (AX)(DI*1)
 	ADDQ   $0x00000004, DI
 
-chainTest4:
+chainElementsTest:
 	CMPQ DI, DX
-	JLE  chain4
+	JLE  chainElements
 	VZEROUPPER
 	RET
 
-// func foldMinimumInt64AVX2(dst *byte, src *byte, n int, stride int, rows int)
-// Requires: AVX, AVX2
-TEXT ·foldMinimumInt64AVX2(SB), NOSPLIT, $0-40
+// func foldMinimumInt64AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·foldMinimumInt64AVX2(SB), NOSPLIT, $0-48
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ n+16(FP), DX
@@ -7234,84 +7977,108 @@ TEXT ·foldMinimumInt64AVX2(SB), NOSPLIT, $0-40
 	CMPQ SI, $0x00000008
 	JB   few
 	LEAQ (BX)(BX*2), SI
-	XORL DI, DI
-	LEAQ -32(DX), R8
-	JMP  treeTest32
+	MOVQ ahead+40(FP), DI
+	CMPQ DI, $0x01
+	CMC
+	SBBQ R8, R8
+	ANDQ $0x00000100, R8
+	ADDQ CX, DI
+	XORL R9, R9
 
-tree32:
-	LEAQ      (CX)(DI*1), R9
-	VMOVDQU   (R9), Y0
-	VMOVDQU   (R9)(BX*1), Y1
-	VPCMPGTQ  Y0, Y1, Y2
-	VBLENDVPD Y2, Y0, Y1, Y0
-	VMOVDQU   (R9)(BX*2), Y1
-	VMOVDQU   (R9)(SI*1), Y2
-	VPCMPGTQ  Y1, Y2, Y3
-	VBLENDVPD Y3, Y1, Y2, Y1
-	VPCMPGTQ  Y0, Y1, Y2
-	VBLENDVPD Y2, Y0, Y1, Y0
-	LEAQ      (R9)(BX*4), R9
-	VMOVDQU   (R9), Y1
-	VMOVDQU   (R9)(BX*1), Y2
-	VPCMPGTQ  Y1, Y2, Y3
-	VBLENDVPD Y3, Y1, Y2, Y1
-	VMOVDQU   (R9)(BX*2), Y2
-	VMOVDQU   (R9)(SI*1), Y3
-	VPCMPGTQ  Y2, Y3, Y4
-	VBLENDVPD Y4, Y2, Y3, Y2
-	VPCMPGTQ  Y1, Y2, Y3
-	VBLENDVPD Y3, Y1, Y2, Y1
-	VPCMPGTQ  Y0, Y1, Y2
-	VBLENDVPD Y2, Y0, Y1, Y0
-	VMOVDQU   Y0, (AX)(DI*1)
-	ADDQ      $0x00000020, DI
+treeStart:
+	LEAQ -32(DX), R10
+	JMP  treeVectorsTest
 
-treeTest32:
-	CMPQ DI, R8
-	JLE  tree32
+treeVectors:
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 192(DI)
+	ADDQ       R8, DI
+	LEAQ       (CX)(R9*1), R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    (R11)(BX*1), Y1
+	VPCMPGTQ   Y0, Y1, Y2
+	VBLENDVPD  Y2, Y0, Y1, Y0
+	VMOVDQU    (R11)(BX*2), Y1
+	VMOVDQU    (R11)(SI*1), Y2
+	VPCMPGTQ   Y1, Y2, Y3
+	VBLENDVPD  Y3, Y1, Y2, Y1
+	VPCMPGTQ   Y0, Y1, Y2
+	VBLENDVPD  Y2, Y0, Y1, Y0
+	LEAQ       (R11)(BX*4), R11
+	VMOVDQU    (R11), Y1
+	VMOVDQU    (R11)(BX*1), Y2
+	VPCMPGTQ   Y1, Y2, Y3
+	VBLENDVPD  Y3, Y1, Y2, Y1
+	VMOVDQU    (R11)(BX*2), Y2
+	VMOVDQU    (R11)(SI*1), Y3
+	VPCMPGTQ   Y2, Y3, Y4
+	VBLENDVPD  Y4, Y2, Y3, Y2
+	VPCMPGTQ   Y1, Y2, Y3
+	VBLENDVPD  Y3, Y1, Y2, Y1
+	VPCMPGTQ   Y0, Y1, Y2
+	VBLENDVPD  Y2, Y0, Y1, Y0
+	VMOVDQU    Y0, (AX)(R9*1)
+	ADDQ       $0x00000020, R9
+
+treeVectorsTest:
+	CMPQ  R9, R10
+	JLE   treeVectors
+	CMPQ  R9, DX
+	JE    treeRest
+	TESTQ R9, R9
+	JZ    treeRest
+	LEAQ  -32(DX), R9
+	JMP   treeStart
+
+treeRest:
 	LEAQ -8(DX), DX
-	JMP  treeTest8
+	JMP  treeElementsTest
 
-tree8:
-	LEAQ      (CX)(DI*1), R8
-	VMOVSD    (R8), X0
-	VMOVSD    (R8)(BX*1), X1
+treeElements:
+	ADDQ      R8, DI
+	LEAQ      (CX)(R9*1), R10
+	VMOVSD    (R10), X0
+	VMOVSD    (R10)(BX*1), X1
 	VPCMPGTQ  X0, X1, X2
 	VBLENDVPD X2, X0, X1, X0
-	VMOVSD    (R8)(BX*2), X1
-	VMOVSD    (R8)(SI*1), X2
+	VMOVSD    (R10)(BX*2), X1
+	VMOVSD    (R10)(SI*1), X2
 	VPCMPGTQ  X1, X2, X3
 	VBLENDVPD X3, X1, X2, X1
 	VPCMPGTQ  X0, X1, X2
 	VBLENDVPD X2, X0, X1, X0
-	LEAQ      (R8)(BX*4), R8
-	VMOVSD    (R8), X1
-	VMOVSD    (R8)(BX*1), X2
+	LEAQ      (R10)(BX*4), R10
+	VMOVSD    (R10), X1
+	VMOVSD    (R10)(BX*1), X2
 	VPCMPGTQ  X1, X2, X3
 	VBLENDVPD X3, X1, X2, X1
-	VMOVSD    (R8)(BX*2), X2
-	VMOVSD    (R8)(SI*1), X3
+	VMOVSD    (R10)(BX*2), X2
+	VMOVSD    (R10)(SI*1), X3
 	VPCMPGTQ  X2, X3, X4
 	VBLENDVPD X4, X2, X3, X2
 	VPCMPGTQ  X1, X2, X3
 	VBLENDVPD X3, X1, X2, X1
 	VPCMPGTQ  X0, X1, X2
 	VBLENDVPD X2, X0, X1, X0
-	VMOVSD    X0, (AX)(DI*1)
-	ADDQ      $0x00000008, DI
+	VMOVSD    X0, (AX)(R9*1)
+	ADDQ      $0x00000008, R9
 
-treeTest8:
-	CMPQ DI, DX
-	JLE  tree8
+treeElementsTest:
+	CMPQ R9, DX
+	JLE  treeElements
 	VZEROUPPER
 	RET
 
 few:
 	XORL DI, DI
-	LEAQ -32(DX), R8
-	JMP  chainTest32
 
-chain32:
+chainStart:
+	LEAQ -32(DX), R8
+	JMP  chainVectorsTest
+
+chainVectors:
 	LEAQ    (CX)(DI*1), R9
 	MOVQ    SI, R10
 	VMOVDQU (R9), Y0
@@ -7330,13 +8097,21 @@ more32:
 	VMOVDQU Y0, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
 
-chainTest32:
-	CMPQ DI, R8
-	JLE  chain32
-	LEAQ -8(DX), DX
-	JMP  chainTest8
+chainVectorsTest:
+	CMPQ  DI, R8
+	JLE   chainVectors
+	CMPQ  DI, DX
+	JE    chainRest
+	TESTQ DI, DI
+	JZ    chainRest
+	LEAQ  -32(DX), DI
+	JMP   chainStart
 
-chain8:
+chainRest:
+	LEAQ -8(DX), DX
+	JMP  chainElementsTest
+
+chainElements:
 	LEAQ   (CX)(DI*1), R8
 	MOVQ   SI, R9
 	VMOVSD (R8), X0
@@ -7355,15 +8130,15 @@ more0:
 	VMOVSD X0, (AX)(DI*1)
 	ADDQ   $0x00000008, DI
 
-chainTest8:
+chainElementsTest:
 	CMPQ DI, DX
-	JLE  chain8
+	JLE  chainElements
 	VZEROUPPER
 	RET
 
-// func foldMinimumUint32AVX2(dst *byte, src *byte, n int, stride int, rows int)
-// Requires: AVX, AVX2
-TEXT ·foldMinimumUint32AVX2(SB), NOSPLIT, $0-40
+// func foldMinimumUint32AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·foldMinimumUint32AVX2(SB), NOSPLIT, $0-48
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ n+16(FP), DX
@@ -7373,70 +8148,94 @@ TEXT ·foldMinimumUint32AVX2(SB), NOSPLIT, $0-40
 	CMPQ SI, $0x00000008
 	JB   few
 	LEAQ (BX)(BX*2), SI
-	XORL DI, DI
-	LEAQ -32(DX), R8
-	JMP  treeTest32
+	MOVQ ahead+40(FP), DI
+	CMPQ DI, $0x01
+	CMC
+	SBBQ R8, R8
+	ANDQ $0x00000100, R8
+	ADDQ CX, DI
+	XORL R9, R9
 
-tree32:
-	LEAQ    (CX)(DI*1), R9
-	VMOVDQU (R9), Y0
-	VMOVDQU (R9)(BX*1), Y1
-	VPMINUD Y1, Y0, Y0
-	VMOVDQU (R9)(BX*2), Y1
-	VMOVDQU (R9)(SI*1), Y2
-	VPMINUD Y2, Y1, Y1
-	VPMINUD Y1, Y0, Y0
-	LEAQ    (R9)(BX*4), R9
-	VMOVDQU (R9), Y1
-	VMOVDQU (R9)(BX*1), Y2
-	VPMINUD Y2, Y1, Y1
-	VMOVDQU (R9)(BX*2), Y2
-	VMOVDQU (R9)(SI*1), Y3
-	VPMINUD Y3, Y2, Y2
-	VPMINUD Y2, Y1, Y1
-	VPMINUD Y1, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	ADDQ    $0x00000020, DI
+treeStart:
+	LEAQ -32(DX), R10
+	JMP  treeVectorsTest
 
-treeTest32:
-	CMPQ DI, R8
-	JLE  tree32
+treeVectors:
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 192(DI)
+	ADDQ       R8, DI
+	LEAQ       (CX)(R9*1), R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    (R11)(BX*1), Y1
+	VPMINUD    Y1, Y0, Y0
+	VMOVDQU    (R11)(BX*2), Y1
+	VMOVDQU    (R11)(SI*1), Y2
+	VPMINUD    Y2, Y1, Y1
+	VPMINUD    Y1, Y0, Y0
+	LEAQ       (R11)(BX*4), R11
+	VMOVDQU    (R11), Y1
+	VMOVDQU    (R11)(BX*1), Y2
+	VPMINUD    Y2, Y1, Y1
+	VMOVDQU    (R11)(BX*2), Y2
+	VMOVDQU    (R11)(SI*1), Y3
+	VPMINUD    Y3, Y2, Y2
+	VPMINUD    Y2, Y1, Y1
+	VPMINUD    Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)(R9*1)
+	ADDQ       $0x00000020, R9
+
+treeVectorsTest:
+	CMPQ  R9, R10
+	JLE   treeVectors
+	CMPQ  R9, DX
+	JE    treeRest
+	TESTQ R9, R9
+	JZ    treeRest
+	LEAQ  -32(DX), R9
+	JMP   treeStart
+
+treeRest:
 	LEAQ -4(DX), DX
-	JMP  treeTest4
+	JMP  treeElementsTest
 
-tree4:
-	LEAQ    (CX)(DI*1), R8
-	VMOVSS  (R8), X0
-	VMOVSS  (R8)(BX*1), X1
+treeElements:
+	ADDQ    R8, DI
+	LEAQ    (CX)(R9*1), R10
+	VMOVSS  (R10), X0
+	VMOVSS  (R10)(BX*1), X1
 	VPMINUD X1, X0, X0
-	VMOVSS  (R8)(BX*2), X1
-	VMOVSS  (R8)(SI*1), X2
+	VMOVSS  (R10)(BX*2), X1
+	VMOVSS  (R10)(SI*1), X2
 	VPMINUD X2, X1, X1
 	VPMINUD X1, X0, X0
-	LEAQ    (R8)(BX*4), R8
-	VMOVSS  (R8), X1
-	VMOVSS  (R8)(BX*1), X2
+	LEAQ    (R10)(BX*4), R10
+	VMOVSS  (R10), X1
+	VMOVSS  (R10)(BX*1), X2
 	VPMINUD X2, X1, X1
-	VMOVSS  (R8)(BX*2), X2
-	VMOVSS  (R8)(SI*1), X3
+	VMOVSS  (R10)(BX*2), X2
+	VMOVSS  (R10)(SI*1), X3
 	VPMINUD X3, X2, X2
 	VPMINUD X2, X1, X1
 	VPMINUD X1, X0, X0
-	VMOVSS  X0, (AX)(DI*1)
-	ADDQ    $0x00000004, DI
+	VMOVSS  X0, (AX)(R9*1)
+	ADDQ    $0x00000004, R9
 
-treeTest4:
-	CMPQ DI, DX
-	JLE  tree4
+treeElementsTest:
+	CMPQ R9, DX
+	JLE  treeElements
 	VZEROUPPER
 	RET
 
 few:
 	XORL DI, DI
-	LEAQ -32(DX), R8
-	JMP  chainTest32
 
-chain32:
+chainStart:
+	LEAQ -32(DX), R8
+	JMP  chainVectorsTest
+
+chainVectors:
 	LEAQ    (CX)(DI*1), R9
 	MOVQ    SI, R10
 	VMOVDQU (R9), Y0
@@ -7454,13 +8253,21 @@ more32:
 	VMOVDQU Y0, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
 
-chainTest32:
-	CMPQ DI, R8
-	JLE  chain32
-	LEAQ -4(DX), DX
-	JMP  chainTest4
+chainVectorsTest:
+	CMPQ  DI, R8
+	JLE   chainVectors
+	CMPQ  DI, DX
+	JE    chainRest
+	TESTQ DI, DI
+	JZ    chainRest
+	LEAQ  -32(DX), DI
+	JMP   chainStart
 
-chain4:
+chainRest:
+	LEAQ -4(DX), DX
+	JMP  chainElementsTest
+
+chainElements:
 	LEAQ   (CX)(DI*1), R8
 	MOVQ   SI, R9
 	VMOVSS (R8), X0
@@ -7478,15 +8285,15 @@ more0:
 	VMOVSS X0, (AX)(DI*1)
 	ADDQ   $0x00000004, DI
 
-chainTest4:
+chainElementsTest:
 	CMPQ DI, DX
-	JLE  chain4
+	JLE  chainElements
 	VZEROUPPER
 	RET
 
-// func foldMinimumUint64AVX2(dst *byte, src *byte, n int, stride int, rows int)
-// Requires: AVX, AVX2
-TEXT ·foldMinimumUint64AVX2(SB), NOSPLIT, $0-40
+// func foldMinimumUint64AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·foldMinimumUint64AVX2(SB), NOSPLIT, $0-48
 	MOVQ         dst+0(FP), AX
 	MOVQ         src+8(FP), CX
 	MOVQ         n+16(FP), DX
@@ -7502,68 +8309,90 @@ TEXT ·foldMinimumUint64AVX2(SB), NOSPLIT, $0-40
 	CMPQ         SI, $0x00000008
 	JB           few
 	LEAQ         (BX)(BX*2), SI
-	XORL         DI, DI
-	LEAQ         -32(DX), R8
-	JMP          treeTest32
+	MOVQ         ahead+40(FP), DI
+	CMPQ         DI, $0x01
+	CMC
+	SBBQ         R8, R8
+	ANDQ         $0x00000100, R8
+	ADDQ         CX, DI
+	XORL         R9, R9
 
-tree32:
-	LEAQ      (CX)(DI*1), R9
-	VMOVDQU   (R9), Y2
-	VMOVDQU   (R9)(BX*1), Y3
-	VPXOR     Y2, Y0, Y4
-	VPXOR     Y3, Y0, Y5
-	VPCMPGTQ  Y4, Y5, Y4
-	VBLENDVPD Y4, Y2, Y3, Y2
-	VMOVDQU   (R9)(BX*2), Y3
-	VMOVDQU   (R9)(SI*1), Y4
-	VPXOR     Y3, Y0, Y5
-	VPXOR     Y4, Y0, Y6
-	VPCMPGTQ  Y5, Y6, Y5
-	VBLENDVPD Y5, Y3, Y4, Y3
-	VPXOR     Y2, Y0, Y4
-	VPXOR     Y3, Y0, Y5
-	VPCMPGTQ  Y4, Y5, Y4
-	VBLENDVPD Y4, Y2, Y3, Y2
-	LEAQ      (R9)(BX*4), R9
-	VMOVDQU   (R9), Y3
-	VMOVDQU   (R9)(BX*1), Y4
-	VPXOR     Y3, Y0, Y5
-	VPXOR     Y4, Y0, Y6
-	VPCMPGTQ  Y5, Y6, Y5
-	VBLENDVPD Y5, Y3, Y4, Y3
-	VMOVDQU   (R9)(BX*2), Y4
-	VMOVDQU   (R9)(SI*1), Y5
-	VPXOR     Y4, Y0, Y6
-	VPXOR     Y5, Y0, Y7
-	VPCMPGTQ  Y6, Y7, Y6
-	VBLENDVPD Y6, Y4, Y5, Y4
-	VPXOR     Y3, Y0, Y5
-	VPXOR     Y4, Y0, Y6
-	VPCMPGTQ  Y5, Y6, Y5
-	VBLENDVPD Y5, Y3, Y4, Y3
-	VPXOR     Y2, Y0, Y4
-	VPXOR     Y3, Y0, Y5
-	VPCMPGTQ  Y4, Y5, Y4
-	VBLENDVPD Y4, Y2, Y3, Y2
-	VMOVDQU   Y2, (AX)(DI*1)
-	ADDQ      $0x00000020, DI
+treeStart:
+	LEAQ -32(DX), R10
+	JMP  treeVectorsTest
 
-treeTest32:
-	CMPQ DI, R8
-	JLE  tree32
+treeVectors:
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 192(DI)
+	ADDQ       R8, DI
+	LEAQ       (CX)(R9*1), R11
+	VMOVDQU    (R11), Y2
+	VMOVDQU    (R11)(BX*1), Y3
+	VPXOR      Y2, Y0, Y4
+	VPXOR      Y3, Y0, Y5
+	VPCMPGTQ   Y4, Y5, Y4
+	VBLENDVPD  Y4, Y2, Y3, Y2
+	VMOVDQU    (R11)(BX*2), Y3
+	VMOVDQU    (R11)(SI*1), Y4
+	VPXOR      Y3, Y0, Y5
+	VPXOR      Y4, Y0, Y6
+	VPCMPGTQ   Y5, Y6, Y5
+	VBLENDVPD  Y5, Y3, Y4, Y3
+	VPXOR      Y2, Y0, Y4
+	VPXOR      Y3, Y0, Y5
+	VPCMPGTQ   Y4, Y5, Y4
+	VBLENDVPD  Y4, Y2, Y3, Y2
+	LEAQ       (R11)(BX*4), R11
+	VMOVDQU    (R11), Y3
+	VMOVDQU    (R11)(BX*1), Y4
+	VPXOR      Y3, Y0, Y5
+	VPXOR      Y4, Y0, Y6
+	VPCMPGTQ   Y5, Y6, Y5
+	VBLENDVPD  Y5, Y3, Y4, Y3
+	VMOVDQU    (R11)(BX*2), Y4
+	VMOVDQU    (R11)(SI*1), Y5
+	VPXOR      Y4, Y0, Y6
+	VPXOR      Y5, Y0, Y7
+	VPCMPGTQ   Y6, Y7, Y6
+	VBLENDVPD  Y6, Y4, Y5, Y4
+	VPXOR      Y3, Y0, Y5
+	VPXOR      Y4, Y0, Y6
+	VPCMPGTQ   Y5, Y6, Y5
+	VBLENDVPD  Y5, Y3, Y4, Y3
+	VPXOR      Y2, Y0, Y4
+	VPXOR      Y3, Y0, Y5
+	VPCMPGTQ   Y4, Y5, Y4
+	VBLENDVPD  Y4, Y2, Y3, Y2
+	VMOVDQU    Y2, (AX)(R9*1)
+	ADDQ       $0x00000020, R9
+
+treeVectorsTest:
+	CMPQ  R9, R10
+	JLE   treeVectors
+	CMPQ  R9, DX
+	JE    treeRest
+	TESTQ R9, R9
+	JZ    treeRest
+	LEAQ  -32(DX), R9
+	JMP   treeStart
+
+treeRest:
 	LEAQ -8(DX), DX
-	JMP  treeTest8
+	JMP  treeElementsTest
 
-tree8:
-	LEAQ      (CX)(DI*1), R8
-	VMOVSD    (R8), X0
-	VMOVSD    (R8)(BX*1), X2
+treeElements:
+	ADDQ      R8, DI
+	LEAQ      (CX)(R9*1), R10
+	VMOVSD    (R10), X0
+	VMOVSD    (R10)(BX*1), X2
 	VPXOR     X0, X1, X3
 	VPXOR     X2, X1, X4
 	VPCMPGTQ  X3, X4, X3
 	VBLENDVPD X3, X0, X2, X0
-	VMOVSD    (R8)(BX*2), X2
-	VMOVSD    (R8)(SI*1), X3
+	VMOVSD    (R10)(BX*2), X2
+	VMOVSD    (R10)(SI*1), X3
 	VPXOR     X2, X1, X4
 	VPXOR     X3, X1, X5
 	VPCMPGTQ  X4, X5, X4
@@ -7572,15 +8401,15 @@ tree8:
 	VPXOR     X2, X1, X4
 	VPCMPGTQ  X3, X4, X3
 	VBLENDVPD X3, X0, X2, X0
-	LEAQ      (R8)(BX*4), R8
-	VMOVSD    (R8), X2
-	VMOVSD    (R8)(BX*1), X3
+	LEAQ      (R10)(BX*4), R10
+	VMOVSD    (R10), X2
+	VMOVSD    (R10)(BX*1), X3
 	VPXOR     X2, X1, X4
 	VPXOR     X3, X1, X5
 	VPCMPGTQ  X4, X5, X4
 	VBLENDVPD X4, X2, X3, X2
-	VMOVSD    (R8)(BX*2), X3
-	VMOVSD    (R8)(SI*1), X4
+	VMOVSD    (R10)(BX*2), X3
+	VMOVSD    (R10)(SI*1), X4
 	VPXOR     X3, X1, X5
 	VPXOR     X4, X1, X6
 	VPCMPGTQ  X5, X6, X5
@@ -7593,21 +8422,23 @@ tree8:
 	VPXOR     X2, X1, X4
 	VPCMPGTQ  X3, X4, X3
 	VBLENDVPD X3, X0, X2, X0
-	VMOVSD    X0, (AX)(DI*1)
-	ADDQ      $0x00000008, DI
+	VMOVSD    X0, (AX)(R9*1)
+	ADDQ      $0x00000008, R9
 
-treeTest8:
-	CMPQ DI, DX
-	JLE  tree8
+treeElementsTest:
+	CMPQ R9, DX
+	JLE  treeElements
 	VZEROUPPER
 	RET
 
 few:
 	XORL DI, DI
-	LEAQ -32(DX), R8
-	JMP  chainTest32
 
-chain32:
+chainStart:
+	LEAQ -32(DX), R8
+	JMP  chainVectorsTest
+
+chainVectors:
 	LEAQ    (CX)(DI*1), R9
 	MOVQ    SI, R10
 	VMOVDQU (R9), Y2
@@ -7628,13 +8459,21 @@ more32:
 	VMOVDQU Y2, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
 
-chainTest32:
-	CMPQ DI, R8
-	JLE  chain32
-	LEAQ -8(DX), DX
-	JMP  chainTest8
+chainVectorsTest:
+	CMPQ  DI, R8
+	JLE   chainVectors
+	CMPQ  DI, DX
+	JE    chainRest
+	TESTQ DI, DI
+	JZ    chainRest
+	LEAQ  -32(DX), DI
+	JMP   chainStart
 
-chain8:
+chainRest:
+	LEAQ -8(DX), DX
+	JMP  chainElementsTest
+
+chainElements:
 	LEAQ   (CX)(DI*1), R8
 	MOVQ   SI, R9
 	VMOVSD (R8), X0
@@ -7655,15 +8494,15 @@ more0:
 	VMOVSD X0, (AX)(DI*1)
 	ADDQ   $0x00000008, DI
 
-chainTest8:
+chainElementsTest:
 	CMPQ DI, DX
-	JLE  chain8
+	JLE  chainElements
 	VZEROUPPER
 	RET
 
-// func foldMinimumFloat32AVX2(dst *byte, src *byte, n int, stride int, rows int)
-// Requires: AVX, AVX2
-TEXT ·foldMinimumFloat32AVX2(SB), NOSPLIT, $0-40
+// func foldMinimumFloat32AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·foldMinimumFloat32AVX2(SB), NOSPLIT, $0-48
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ n+16(FP), DX
@@ -7673,74 +8512,96 @@ TEXT ·foldMinimumFloat32AVX2(SB), NOSPLIT, $0-40
 	CMPQ SI, $0x00000008
 	JB   few
 	LEAQ (BX)(BX*2), SI
-	XORL DI, DI
-	LEAQ -32(DX), R8
-	JMP  treeTest32
+	MOVQ ahead+40(FP), DI
+	CMPQ DI, $0x01
+	CMC
+	SBBQ R8, R8
+	ANDQ $0x00000100, R8
+	ADDQ CX, DI
+	XORL R9, R9
 
-tree32:
-	LEAQ    (CX)(DI*1), R9
-	VMOVDQU (R9), Y0
-	VMOVDQU (R9)(BX*1), Y1
-	VMINPS  Y1, Y0, Y1
-	VCMPPS  $0x03, Y0, Y0, Y0
-	VPOR    Y1, Y0, Y0
-	VMOVDQU (R9)(BX*2), Y1
-	VMOVDQU (R9)(SI*1), Y2
-	VMINPS  Y2, Y1, Y2
-	VCMPPS  $0x03, Y1, Y1, Y1
-	VPOR    Y2, Y1, Y1
-	VMINPS  Y1, Y0, Y1
-	VCMPPS  $0x03, Y0, Y0, Y0
-	VPOR    Y1, Y0, Y0
-	LEAQ    (R9)(BX*4), R9
-	VMOVDQU (R9), Y1
-	VMOVDQU (R9)(BX*1), Y2
-	VMINPS  Y2, Y1, Y2
-	VCMPPS  $0x03, Y1, Y1, Y1
-	VPOR    Y2, Y1, Y1
-	VMOVDQU (R9)(BX*2), Y2
-	VMOVDQU (R9)(SI*1), Y3
-	VMINPS  Y3, Y2, Y3
-	VCMPPS  $0x03, Y2, Y2, Y2
-	VPOR    Y3, Y2, Y2
-	VMINPS  Y2, Y1, Y2
-	VCMPPS  $0x03, Y1, Y1, Y1
-	VPOR    Y2, Y1, Y1
-	VMINPS  Y1, Y0, Y1
-	VCMPPS  $0x03, Y0, Y0, Y0
-	VPOR    Y1, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	ADDQ    $0x00000020, DI
+treeStart:
+	LEAQ -32(DX), R10
+	JMP  treeVectorsTest
 
-treeTest32:
-	CMPQ DI, R8
-	JLE  tree32
+treeVectors:
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 192(DI)
+	ADDQ       R8, DI
+	LEAQ       (CX)(R9*1), R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    (R11)(BX*1), Y1
+	VMINPS     Y1, Y0, Y1
+	VCMPPS     $0x03, Y0, Y0, Y0
+	VPOR       Y1, Y0, Y0
+	VMOVDQU    (R11)(BX*2), Y1
+	VMOVDQU    (R11)(SI*1), Y2
+	VMINPS     Y2, Y1, Y2
+	VCMPPS     $0x03, Y1, Y1, Y1
+	VPOR       Y2, Y1, Y1
+	VMINPS     Y1, Y0, Y1
+	VCMPPS     $0x03, Y0, Y0, Y0
+	VPOR       Y1, Y0, Y0
+	LEAQ       (R11)(BX*4), R11
+	VMOVDQU    (R11), Y1
+	VMOVDQU    (R11)(BX*1), Y2
+	VMINPS     Y2, Y1, Y2
+	VCMPPS     $0x03, Y1, Y1, Y1
+	VPOR       Y2, Y1, Y1
+	VMOVDQU    (R11)(BX*2), Y2
+	VMOVDQU    (R11)(SI*1), Y3
+	VMINPS     Y3, Y2, Y3
+	VCMPPS     $0x03, Y2, Y2, Y2
+	VPOR       Y3, Y2, Y2
+	VMINPS     Y2, Y1, Y2
+	VCMPPS     $0x03, Y1, Y1, Y1
+	VPOR       Y2, Y1, Y1
+	VMINPS     Y1, Y0, Y1
+	VCMPPS     $0x03, Y0, Y0, Y0
+	VPOR       Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)(R9*1)
+	ADDQ       $0x00000020, R9
+
+treeVectorsTest:
+	CMPQ  R9, R10
+	JLE   treeVectors
+	CMPQ  R9, DX
+	JE    treeRest
+	TESTQ R9, R9
+	JZ    treeRest
+	LEAQ  -32(DX), R9
+	JMP   treeStart
+
+treeRest:
 	LEAQ -4(DX), DX
-	JMP  treeTest4
+	JMP  treeElementsTest
 
-tree4:
-	LEAQ   (CX)(DI*1), R8
-	VMOVSS (R8), X0
-	VMOVSS (R8)(BX*1), X1
+treeElements:
+	ADDQ   R8, DI
+	LEAQ   (CX)(R9*1), R10
+	VMOVSS (R10), X0
+	VMOVSS (R10)(BX*1), X1
 	VMINPS X1, X0, X1
 	VCMPPS $0x03, X0, X0, X0
 	VPOR   X1, X0, X0
-	VMOVSS (R8)(BX*2), X1
-	VMOVSS (R8)(SI*1), X2
+	VMOVSS (R10)(BX*2), X1
+	VMOVSS (R10)(SI*1), X2
 	VMINPS X2, X1, X2
 	VCMPPS $0x03, X1, X1, X1
 	VPOR   X2, X1, X1
 	VMINPS X1, X0, X1
 	VCMPPS $0x03, X0, X0, X0
 	VPOR   X1, X0, X0
-	LEAQ   (R8)(BX*4), R8
-	VMOVSS (R8), X1
-	VMOVSS (R8)(BX*1), X2
+	LEAQ   (R10)(BX*4), R10
+	VMOVSS (R10), X1
+	VMOVSS (R10)(BX*1), X2
 	VMINPS X2, X1, X2
 	VCMPPS $0x03, X1, X1, X1
 	VPOR   X2, X1, X1
-	VMOVSS (R8)(BX*2), X2
-	VMOVSS (R8)(SI*1), X3
+	VMOVSS (R10)(BX*2), X2
+	VMOVSS (R10)(SI*1), X3
 	VMINPS X3, X2, X3
 	VCMPPS $0x03, X2, X2, X2
 	VPOR   X3, X2, X2
@@ -7750,21 +8611,23 @@ tree4:
 	VMINPS X1, X0, X1
 	VCMPPS $0x03, X0, X0, X0
 	VPOR   X1, X0, X0
-	VMOVSS X0, (AX)(DI*1)
-	ADDQ   $0x00000004, DI
+	VMOVSS X0, (AX)(R9*1)
+	ADDQ   $0x00000004, R9
 
-treeTest4:
-	CMPQ DI, DX
-	JLE  tree4
+treeElementsTest:
+	CMPQ R9, DX
+	JLE  treeElements
 	VZEROUPPER
 	RET
 
 few:
 	XORL DI, DI
-	LEAQ -32(DX), R8
-	JMP  chainTest32
 
-chain32:
+chainStart:
+	LEAQ -32(DX), R8
+	JMP  chainVectorsTest
+
+chainVectors:
 	LEAQ    (CX)(DI*1), R9
 	MOVQ    SI, R10
 	VMOVDQU (R9), Y0
@@ -7784,13 +8647,21 @@ more32:
 	VMOVDQU Y0, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
 
-chainTest32:
-	CMPQ DI, R8
-	JLE  chain32
-	LEAQ -4(DX), DX
-	JMP  chainTest4
+chainVectorsTest:
+	CMPQ  DI, R8
+	JLE   chainVectors
+	CMPQ  DI, DX
+	JE    chainRest
+	TESTQ DI, DI
+	JZ    chainRest
+	LEAQ  -32(DX), DI
+	JMP   chainStart
 
-chain4:
+chainRest:
+	LEAQ -4(DX), DX
+	JMP  chainElementsTest
+
+chainElements:
 	LEAQ   (CX)(DI*1), R8
 	MOVQ   SI, R9
 	VMOVSS (R8), X0
@@ -7810,15 +8681,15 @@ more0:
 	VMOVSS X0, (AX)(DI*1)
 	ADDQ   $0x00000004, DI
 
-chainTest4:
+chainElementsTest:
 	CMPQ DI, DX
-	JLE  chain4
+	JLE  chainElements
 	VZEROUPPER
 	RET
 
-// func foldMinimumFloat64AVX2(dst *byte, src *byte, n int, stride int, rows int)
-// Requires: AVX, AVX2
-TEXT ·foldMinimumFloat64AVX2(SB), NOSPLIT, $0-40
+// func foldMinimumFloat64AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·foldMinimumFloat64AVX2(SB), NOSPLIT, $0-48
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ n+16(FP), DX
@@ -7828,74 +8699,96 @@ TEXT ·foldMinimumFloat64AVX2(SB), NOSPLIT, $0-40
 	CMPQ SI, $0x00000008
 	JB   few
 	LEAQ (BX)(BX*2), SI
-	XORL DI, DI
-	LEAQ -32(DX), R8
-	JMP  treeTest32
+	MOVQ ahead+40(FP), DI
+	CMPQ DI, $0x01
+	CMC
+	SBBQ R8, R8
+	ANDQ $0x00000100, R8
+	ADDQ CX, DI
+	XORL R9, R9
 
-tree32:
-	LEAQ    (CX)(DI*1), R9
-	VMOVDQU (R9), Y0
-	VMOVDQU (R9)(BX*1), Y1
-	VMINPD  Y1, Y0, Y1
-	VCMPPD  $0x03, Y0, Y0, Y0
-	VPOR    Y1, Y0, Y0
-	VMOVDQU (R9)(BX*2), Y1
-	VMOVDQU (R9)(SI*1), Y2
-	VMINPD  Y2, Y1, Y2
-	VCMPPD  $0x03, Y1, Y1, Y1
-	VPOR    Y2, Y1, Y1
-	VMINPD  Y1, Y0, Y1
-	VCMPPD  $0x03, Y0, Y0, Y0
-	VPOR    Y1, Y0, Y0
-	LEAQ    (R9)(BX*4), R9
-	VMOVDQU (R9), Y1
-	VMOVDQU (R9)(BX*1), Y2
-	VMINPD  Y2, Y1, Y2
-	VCMPPD  $0x03, Y1, Y1, Y1
-	VPOR    Y2, Y1, Y1
-	VMOVDQU (R9)(BX*2), Y2
-	VMOVDQU (R9)(SI*1), Y3
-	VMINPD  Y3, Y2, Y3
-	VCMPPD  $0x03, Y2, Y2, Y2
-	VPOR    Y3, Y2, Y2
-	VMINPD  Y2, Y1, Y2
-	VCMPPD  $0x03, Y1, Y1, Y1
-	VPOR    Y2, Y1, Y1
-	VMINPD  Y1, Y0, Y1
-	VCMPPD  $0x03, Y0, Y0, Y0
-	VPOR    Y1, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	ADDQ    $0x00000020, DI
+treeStart:
+	LEAQ -32(DX), R10
+	JMP  treeVectorsTest
 
-treeTest32:
-	CMPQ DI, R8
-	JLE  tree32
+treeVectors:
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 192(DI)
+	ADDQ       R8, DI
+	LEAQ       (CX)(R9*1), R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    (R11)(BX*1), Y1
+	VMINPD     Y1, Y0, Y1
+	VCMPPD     $0x03, Y0, Y0, Y0
+	VPOR       Y1, Y0, Y0
+	VMOVDQU    (R11)(BX*2), Y1
+	VMOVDQU    (R11)(SI*1), Y2
+	VMINPD     Y2, Y1, Y2
+	VCMPPD     $0x03, Y1, Y1, Y1
+	VPOR       Y2, Y1, Y1
+	VMINPD     Y1, Y0, Y1
+	VCMPPD     $0x03, Y0, Y0, Y0
+	VPOR       Y1, Y0, Y0
+	LEAQ       (R11)(BX*4), R11
+	VMOVDQU    (R11), Y1
+	VMOVDQU    (R11)(BX*1), Y2
+	VMINPD     Y2, Y1, Y2
+	VCMPPD     $0x03, Y1, Y1, Y1
+	VPOR       Y2, Y1, Y1
+	VMOVDQU    (R11)(BX*2), Y2
+	VMOVDQU    (R11)(SI*1), Y3
+	VMINPD     Y3, Y2, Y3
+	VCMPPD     $0x03, Y2, Y2, Y2
+	VPOR       Y3, Y2, Y2
+	VMINPD     Y2, Y1, Y2
+	VCMPPD     $0x03, Y1, Y1, Y1
+	VPOR       Y2, Y1, Y1
+	VMINPD     Y1, Y0, Y1
+	VCMPPD     $0x03, Y0, Y0, Y0
+	VPOR       Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)(R9*1)
+	ADDQ       $0x00000020, R9
+
+treeVectorsTest:
+	CMPQ  R9, R10
+	JLE   treeVectors
+	CMPQ  R9, DX
+	JE    treeRest
+	TESTQ R9, R9
+	JZ    treeRest
+	LEAQ  -32(DX), R9
+	JMP   treeStart
+
+treeRest:
 	LEAQ -8(DX), DX
-	JMP  treeTest8
+	JMP  treeElementsTest
 
-tree8:
-	LEAQ   (CX)(DI*1), R8
-	VMOVSD (R8), X0
-	VMOVSD (R8)(BX*1), X1
+treeElements:
+	ADDQ   R8, DI
+	LEAQ   (CX)(R9*1), R10
+	VMOVSD (R10), X0
+	VMOVSD (R10)(BX*1), X1
 	VMINPD X1, X0, X1
 	VCMPPD $0x03, X0, X0, X0
 	VPOR   X1, X0, X0
-	VMOVSD (R8)(BX*2), X1
-	VMOVSD (R8)(SI*1), X2
+	VMOVSD (R10)(BX*2), X1
+	VMOVSD (R10)(SI*1), X2
 	VMINPD X2, X1, X2
 	VCMPPD $0x03, X1, X1, X1
 	VPOR   X2, X1, X1
 	VMINPD X1, X0, X1
 	VCMPPD $0x03, X0, X0, X0
 	VPOR   X1, X0, X0
-	LEAQ   (R8)(BX*4), R8
-	VMOVSD (R8), X1
-	VMOVSD (R8)(BX*1), X2
+	LEAQ   (R10)(BX*4), R10
+	VMOVSD (R10), X1
+	VMOVSD (R10)(BX*1), X2
 	VMINPD X2, X1, X2
 	VCMPPD $0x03, X1, X1, X1
 	VPOR   X2, X1, X1
-	VMOVSD (R8)(BX*2), X2
-	VMOVSD (R8)(SI*1), X3
+	VMOVSD (R10)(BX*2), X2
+	VMOVSD (R10)(SI*1), X3
 	VMINPD X3, X2, X3
 	VCMPPD $0x03, X2, X2, X2
 	VPOR   X3, X2, X2
@@ -7905,21 +8798,23 @@ tree8:
 	VMINPD X1, X0, X1
 	VCMPPD $0x03, X0, X0, X0
 	VPOR   X1, X0, X0
-	VMOVSD X0, (AX)(DI*1)
-	ADDQ   $0x00000008, DI
+	VMOVSD X0, (AX)(R9*1)
+	ADDQ   $0x00000008, R9
 
-treeTest8:
-	CMPQ DI, DX
-	JLE  tree8
+treeElementsTest:
+	CMPQ R9, DX
+	JLE  treeElements
 	VZEROUPPER
 	RET
 
 few:
 	XORL DI, DI
-	LEAQ -32(DX), R8
-	JMP  chainTest32
 
-chain32:
+chainStart:
+	LEAQ -32(DX), R8
+	JMP  chainVectorsTest
+
+chainVectors:
 	LEAQ    (CX)(DI*1), R9
 	MOVQ    SI, R10
 	VMOVDQU (R9), Y0
@@ -7939,13 +8834,21 @@ more32:
 	VMOVDQU Y0, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
 
-chainTest32:
-	CMPQ DI, R8
-	JLE  chain32
-	LEAQ -8(DX), DX
-	JMP  chainTest8
+chainVectorsTest:
+	CMPQ  DI, R8
+	JLE   chainVectors
+	CMPQ  DI, DX
+	JE    chainRest
+	TESTQ DI, DI
+	JZ    chainRest
+	LEAQ  -32(DX), DI
+	JMP   chainStart
 
-chain8:
+chainRest:
+	LEAQ -8(DX), DX
+	JMP  chainElementsTest
+
+chainElements:
 	LEAQ   (CX)(DI*1), R8
 	MOVQ   SI, R9
 	VMOVSD (R8), X0
@@ -7965,15 +8868,15 @@ more0:
 	VMOVSD X0, (AX)(DI*1)
 	ADDQ   $0x00000008, DI
 
-chainTest8:
+chainElementsTest:
 	CMPQ DI, DX
-	JLE  chain8
+	JLE  chainElements
 	VZEROUPPER
 	RET
 
-// func foldMaximumInt32AVX2(dst *byte, src *byte, n int, stride int, rows int)
-// Requires: AVX, AVX2
-TEXT ·foldMaximumInt32AVX2(SB), NOSPLIT, $0-40
+// func foldMaximumInt32AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·foldMaximumInt32AVX2(SB), NOSPLIT, $0-48
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ n+16(FP), DX
@@ -7983,70 +8886,94 @@ TEXT ·foldMaximumInt32AVX2(SB), NOSPLIT, $0-40
 	CMPQ SI, $0x00000008
 	JB   few
 	LEAQ (BX)(BX*2), SI
-	XORL DI, DI
-	LEAQ -32(DX), R8
-	JMP  treeTest32
+	MOVQ ahead+40(FP), DI
+	CMPQ DI, $0x01
+	CMC
+	SBBQ R8, R8
+	ANDQ $0x00000100, R8
+	ADDQ CX, DI
+	XORL R9, R9
 
-tree32:
-	LEAQ    (CX)(DI*1), R9
-	VMOVDQU (R9), Y0
-	VMOVDQU (R9)(BX*1), Y1
-	VPMAXSD Y1, Y0, Y0
-	VMOVDQU (R9)(BX*2), Y1
-	VMOVDQU (R9)(SI*1), Y2
-	VPMAXSD Y2, Y1, Y1
-	VPMAXSD Y1, Y0, Y0
-	LEAQ    (R9)(BX*4), R9
-	VMOVDQU (R9), Y1
-	VMOVDQU (R9)(BX*1), Y2
-	VPMAXSD Y2, Y1, Y1
-	VMOVDQU (R9)(BX*2), Y2
-	VMOVDQU (R9)(SI*1), Y3
-	VPMAXSD Y3, Y2, Y2
-	VPMAXSD Y2, Y1, Y1
-	VPMAXSD Y1, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	ADDQ    $0x00000020, DI
+treeStart:
+	LEAQ -32(DX), R10
+	JMP  treeVectorsTest
 
-treeTest32:
-	CMPQ DI, R8
-	JLE  tree32
+treeVectors:
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 192(DI)
+	ADDQ       R8, DI
+	LEAQ       (CX)(R9*1), R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    (R11)(BX*1), Y1
+	VPMAXSD    Y1, Y0, Y0
+	VMOVDQU    (R11)(BX*2), Y1
+	VMOVDQU    (R11)(SI*1), Y2
+	VPMAXSD    Y2, Y1, Y1
+	VPMAXSD    Y1, Y0, Y0
+	LEAQ       (R11)(BX*4), R11
+	VMOVDQU    (R11), Y1
+	VMOVDQU    (R11)(BX*1), Y2
+	VPMAXSD    Y2, Y1, Y1
+	VMOVDQU    (R11)(BX*2), Y2
+	VMOVDQU    (R11)(SI*1), Y3
+	VPMAXSD    Y3, Y2, Y2
+	VPMAXSD    Y2, Y1, Y1
+	VPMAXSD    Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)(R9*1)
+	ADDQ       $0x00000020, R9
+
+treeVectorsTest:
+	CMPQ  R9, R10
+	JLE   treeVectors
+	CMPQ  R9, DX
+	JE    treeRest
+	TESTQ R9, R9
+	JZ    treeRest
+	LEAQ  -32(DX), R9
+	JMP   treeStart
+
+treeRest:
 	LEAQ -4(DX), DX
-	JMP  treeTest4
+	JMP  treeElementsTest
 
-tree4:
-	LEAQ    (CX)(DI*1), R8
-	VMOVSS  (R8), X0
-	VMOVSS  (R8)(BX*1), X1
+treeElements:
+	ADDQ    R8, DI
+	LEAQ    (CX)(R9*1), R10
+	VMOVSS  (R10), X0
+	VMOVSS  (R10)(BX*1), X1
 	VPMAXSD X1, X0, X0
-	VMOVSS  (R8)(BX*2), X1
-	VMOVSS  (R8)(SI*1), X2
+	VMOVSS  (R10)(BX*2), X1
+	VMOVSS  (R10)(SI*1), X2
 	VPMAXSD X2, X1, X1
 	VPMAXSD X1, X0, X0
-	LEAQ    (R8)(BX*4), R8
-	VMOVSS  (R8), X1
-	VMOVSS  (R8)(BX*1), X2
+	LEAQ    (R10)(BX*4), R10
+	VMOVSS  (R10), X1
+	VMOVSS  (R10)(BX*1), X2
 	VPMAXSD X2, X1, X1
-	VMOVSS  (R8)(BX*2), X2
-	VMOVSS  (R8)(SI*1), X3
+	VMOVSS  (R10)(BX*2), X2
+	VMOVSS  (R10)(SI*1), X3
 	VPMAXSD X3, X2, X2
 	VPMAXSD X2, X1, X1
 	VPMAXSD X1, X0, X0
-	VMOVSS  X0, (AX)(DI*1)
-	ADDQ    $0x00000004, DI
+	VMOVSS  X0, (AX)(R9*1)
+	ADDQ    $0x00000004, R9
 
-treeTest4:
-	CMPQ DI, DX
-	JLE  tree4
+treeElementsTest:
+	CMPQ R9, DX
+	JLE  treeElements
 	VZEROUPPER
 	RET
 
 few:
 	XORL DI, DI
-	LEAQ -32(DX), R8
-	JMP  chainTest32
 
-chain32:
+chainStart:
+	LEAQ -32(DX), R8
+	JMP  chainVectorsTest
+
+chainVectors:
 	LEAQ    (CX)(DI*1), R9
 	MOVQ    SI, R10
 	VMOVDQU (R9), Y0
@@ -8064,13 +8991,21 @@ more32:
 	VMOVDQU Y0, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
 
-chainTest32:
-	CMPQ DI, R8
-	JLE  chain32
-	LEAQ -4(DX), DX
-	JMP  chainTest4
+chainVectorsTest:
+	CMPQ  DI, R8
+	JLE   chainVectors
+	CMPQ  DI, DX
+	JE    chainRest
+	TESTQ DI, DI
+	JZ    chainRest
+	LEAQ  -32(DX), DI
+	JMP   chainStart
 
-chain4:
+chainRest:
+	LEAQ -4(DX), DX
+	JMP  chainElementsTest
+
+chainElements:
 	LEAQ   (CX)(DI*1), R8
 	MOVQ   SI, R9
 	VMOVSS (R8), X0
@@ -8088,15 +9023,15 @@ more0:
 	VMOVSS X0, (AX)(DI*1)
 	ADDQ   $0x00000004, DI
 
-chainTest4:
+chainElementsTest:
 	CMPQ DI, DX
-	JLE  chain4
+	JLE  chainElements
 	VZEROUPPER
 	RET
 
-// func foldMaximumInt64AVX2(dst *byte, src *byte, n int, stride int, rows int)
-// Requires: AVX, AVX2
-TEXT ·foldMaximumInt64AVX2(SB), NOSPLIT, $0-40
+// func foldMaximumInt64AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·foldMaximumInt64AVX2(SB), NOSPLIT, $0-48
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ n+16(FP), DX
@@ -8106,84 +9041,108 @@ TEXT ·foldMaximumInt64AVX2(SB), NOSPLIT, $0-40
 	CMPQ SI, $0x00000008
 	JB   few
 	LEAQ (BX)(BX*2), SI
-	XORL DI, DI
-	LEAQ -32(DX), R8
-	JMP  treeTest32
+	MOVQ ahead+40(FP), DI
+	CMPQ DI, $0x01
+	CMC
+	SBBQ R8, R8
+	ANDQ $0x00000100, R8
+	ADDQ CX, DI
+	XORL R9, R9
 
-tree32:
-	LEAQ      (CX)(DI*1), R9
-	VMOVDQU   (R9), Y0
-	VMOVDQU   (R9)(BX*1), Y1
-	VPCMPGTQ  Y0, Y1, Y2
-	VBLENDVPD Y2, Y1, Y0, Y0
-	VMOVDQU   (R9)(BX*2), Y1
-	VMOVDQU   (R9)(SI*1), Y2
-	VPCMPGTQ  Y1, Y2, Y3
-	VBLENDVPD Y3, Y2, Y1, Y1
-	VPCMPGTQ  Y0, Y1, Y2
-	VBLENDVPD Y2, Y1, Y0, Y0
-	LEAQ      (R9)(BX*4), R9
-	VMOVDQU   (R9), Y1
-	VMOVDQU   (R9)(BX*1), Y2
-	VPCMPGTQ  Y1, Y2, Y3
-	VBLENDVPD Y3, Y2, Y1, Y1
-	VMOVDQU   (R9)(BX*2), Y2
-	VMOVDQU   (R9)(SI*1), Y3
-	VPCMPGTQ  Y2, Y3, Y4
-	VBLENDVPD Y4, Y3, Y2, Y2
-	VPCMPGTQ  Y1, Y2, Y3
-	VBLENDVPD Y3, Y2, Y1, Y1
-	VPCMPGTQ  Y0, Y1, Y2
-	VBLENDVPD Y2, Y1, Y0, Y0
-	VMOVDQU   Y0, (AX)(DI*1)
-	ADDQ      $0x00000020, DI
+treeStart:
+	LEAQ -32(DX), R10
+	JMP  treeVectorsTest
 
-treeTest32:
-	CMPQ DI, R8
-	JLE  tree32
+treeVectors:
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 192(DI)
+	ADDQ       R8, DI
+	LEAQ       (CX)(R9*1), R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    (R11)(BX*1), Y1
+	VPCMPGTQ   Y0, Y1, Y2
+	VBLENDVPD  Y2, Y1, Y0, Y0
+	VMOVDQU    (R11)(BX*2), Y1
+	VMOVDQU    (R11)(SI*1), Y2
+	VPCMPGTQ   Y1, Y2, Y3
+	VBLENDVPD  Y3, Y2, Y1, Y1
+	VPCMPGTQ   Y0, Y1, Y2
+	VBLENDVPD  Y2, Y1, Y0, Y0
+	LEAQ       (R11)(BX*4), R11
+	VMOVDQU    (R11), Y1
+	VMOVDQU    (R11)(BX*1), Y2
+	VPCMPGTQ   Y1, Y2, Y3
+	VBLENDVPD  Y3, Y2, Y1, Y1
+	VMOVDQU    (R11)(BX*2), Y2
+	VMOVDQU    (R11)(SI*1), Y3
+	VPCMPGTQ   Y2, Y3, Y4
+	VBLENDVPD  Y4, Y3, Y2, Y2
+	VPCMPGTQ   Y1, Y2, Y3
+	VBLENDVPD  Y3, Y2, Y1, Y1
+	VPCMPGTQ   Y0, Y1, Y2
+	VBLENDVPD  Y2, Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)(R9*1)
+	ADDQ       $0x00000020, R9
+
+treeVectorsTest:
+	CMPQ  R9, R10
+	JLE   treeVectors
+	CMPQ  R9, DX
+	JE    treeRest
+	TESTQ R9, R9
+	JZ    treeRest
+	LEAQ  -32(DX), R9
+	JMP   treeStart
+
+treeRest:
 	LEAQ -8(DX), DX
-	JMP  treeTest8
+	JMP  treeElementsTest
 
-tree8:
-	LEAQ      (CX)(DI*1), R8
-	VMOVSD    (R8), X0
-	VMOVSD    (R8)(BX*1), X1
+treeElements:
+	ADDQ      R8, DI
+	LEAQ      (CX)(R9*1), R10
+	VMOVSD    (R10), X0
+	VMOVSD    (R10)(BX*1), X1
 	VPCMPGTQ  X0, X1, X2
 	VBLENDVPD X2, X1, X0, X0
-	VMOVSD    (R8)(BX*2), X1
-	VMOVSD    (R8)(SI*1), X2
+	VMOVSD    (R10)(BX*2), X1
+	VMOVSD    (R10)(SI*1), X2
 	VPCMPGTQ  X1, X2, X3
 	VBLENDVPD X3, X2, X1, X1
 	VPCMPGTQ  X0, X1, X2
 	VBLENDVPD X2, X1, X0, X0
-	LEAQ      (R8)(BX*4), R8
-	VMOVSD    (R8), X1
-	VMOVSD    (R8)(BX*1), X2
+	LEAQ      (R10)(BX*4), R10
+	VMOVSD    (R10), X1
+	VMOVSD    (R10)(BX*1), X2
 	VPCMPGTQ  X1, X2, X3
 	VBLENDVPD X3, X2, X1, X1
-	VMOVSD    (R8)(BX*2), X2
-	VMOVSD    (R8)(SI*1), X3
+	VMOVSD    (R10)(BX*2), X2
+	VMOVSD    (R10)(SI*1), X3
 	VPCMPGTQ  X2, X3, X4
 	VBLENDVPD X4, X3, X2, X2
 	VPCMPGTQ  X1, X2, X3
 	VBLENDVPD X3, X2, X1, X1
 	VPCMPGTQ  X0, X1, X2
 	VBLENDVPD X2, X1, X0, X0
-	VMOVSD    X0, (AX)(DI*1)
-	ADDQ      $0x00000008, DI
+	VMOVSD    X0, (AX)(R9*1)
+	ADDQ      $0x00000008, R9
 
-treeTest8:
-	CMPQ DI, DX
-	JLE  tree8
+treeElementsTest:
+	CMPQ R9, DX
+	JLE  treeElements
 	VZEROUPPER
 	RET
 
 few:
 	XORL DI, DI
-	LEAQ -32(DX), R8
-	JMP  chainTest32
 
-chain32:
+chainStart:
+	LEAQ -32(DX), R8
+	JMP  chainVectorsTest
+
+chainVectors:
 	LEAQ    (CX)(DI*1), R9
 	MOVQ    SI, R10
 	VMOVDQU (R9), Y0
@@ -8202,13 +9161,21 @@ more32:
 	VMOVDQU Y0, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
 
-chainTest32:
-	CMPQ DI, R8
-	JLE  chain32
-	LEAQ -8(DX), DX
-	JMP  chainTest8
+chainVectorsTest:
+	CMPQ  DI, R8
+	JLE   chainVectors
+	CMPQ  DI, DX
+	JE    chainRest
+	TESTQ DI, DI
+	JZ    chainRest
+	LEAQ  -32(DX), DI
+	JMP   chainStart
 
-chain8:
+chainRest:
+	LEAQ -8(DX), DX
+	JMP  chainElementsTest
+
+chainElements:
 	LEAQ   (CX)(DI*1), R8
 	MOVQ   SI, R9
 	VMOVSD (R8), X0
@@ -8227,15 +9194,15 @@ more0:
 	VMOVSD X0, (AX)(DI*1)
 	ADDQ   $0x00000008, DI
 
-chainTest8:
+chainElementsTest:
 	CMPQ DI, DX
-	JLE  chain8
+	JLE  chainElements
 	VZEROUPPER
 	RET
 
-// func foldMaximumUint32AVX2(dst *byte, src *byte, n int, stride int, rows int)
-// Requires: AVX, AVX2
-TEXT ·foldMaximumUint32AVX2(SB), NOSPLIT, $0-40
+// func foldMaximumUint32AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·foldMaximumUint32AVX2(SB), NOSPLIT, $0-48
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ n+16(FP), DX
@@ -8245,70 +9212,94 @@ TEXT ·foldMaximumUint32AVX2(SB), NOSPLIT, $0-40
 	CMPQ SI, $0x00000008
 	JB   few
 	LEAQ (BX)(BX*2), SI
-	XORL DI, DI
-	LEAQ -32(DX), R8
-	JMP  treeTest32
+	MOVQ ahead+40(FP), DI
+	CMPQ DI, $0x01
+	CMC
+	SBBQ R8, R8
+	ANDQ $0x00000100, R8
+	ADDQ CX, DI
+	XORL R9, R9
 
-tree32:
-	LEAQ    (CX)(DI*1), R9
-	VMOVDQU (R9), Y0
-	VMOVDQU (R9)(BX*1), Y1
-	VPMAXUD Y1, Y0, Y0
-	VMOVDQU (R9)(BX*2), Y1
-	VMOVDQU (R9)(SI*1), Y2
-	VPMAXUD Y2, Y1, Y1
-	VPMAXUD Y1, Y0, Y0
-	LEAQ    (R9)(BX*4), R9
-	VMOVDQU (R9), Y1
-	VMOVDQU (R9)(BX*1), Y2
-	VPMAXUD Y2, Y1, Y1
-	VMOVDQU (R9)(BX*2), Y2
-	VMOVDQU (R9)(SI*1), Y3
-	VPMAXUD Y3, Y2, Y2
-	VPMAXUD Y2, Y1, Y1
-	VPMAXUD Y1, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	ADDQ    $0x00000020, DI
+treeStart:
+	LEAQ -32(DX), R10
+	JMP  treeVectorsTest
 
-treeTest32:
-	CMPQ DI, R8
-	JLE  tree32
+treeVectors:
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 192(DI)
+	ADDQ       R8, DI
+	LEAQ       (CX)(R9*1), R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    (R11)(BX*1), Y1
+	VPMAXUD    Y1, Y0, Y0
+	VMOVDQU    (R11)(BX*2), Y1
+	VMOVDQU    (R11)(SI*1), Y2
+	VPMAXUD    Y2, Y1, Y1
+	VPMAXUD    Y1, Y0, Y0
+	LEAQ       (R11)(BX*4), R11
+	VMOVDQU    (R11), Y1
+	VMOVDQU    (R11)(BX*1), Y2
+	VPMAXUD    Y2, Y1, Y1
+	VMOVDQU    (R11)(BX*2), Y2
+	VMOVDQU    (R11)(SI*1), Y3
+	VPMAXUD    Y3, Y2, Y2
+	VPMAXUD    Y2, Y1, Y1
+	VPMAXUD    Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)(R9*1)
+	ADDQ       $0x00000020, R9
+
+treeVectorsTest:
+	CMPQ  R9, R10
+	JLE   treeVectors
+	CMPQ  R9, DX
+	JE    treeRest
+	TESTQ R9, R9
+	JZ    treeRest
+	LEAQ  -32(DX), R9
+	JMP   treeStart
+
+treeRest:
 	LEAQ -4(DX), DX
-	JMP  treeTest4
+	JMP  treeElementsTest
 
-tree4:
-	LEAQ    (CX)(DI*1), R8
-	VMOVSS  (R8), X0
-	VMOVSS  (R8)(BX*1), X1
+treeElements:
+	ADDQ    R8, DI
+	LEAQ    (CX)(R9*1), R10
+	VMOVSS  (R10), X0
+	VMOVSS  (R10)(BX*1), X1
 	VPMAXUD X1, X0, X0
-	VMOVSS  (R8)(BX*2), X1
-	VMOVSS  (R8)(SI*1), X2
+	VMOVSS  (R10)(BX*2), X1
+	VMOVSS  (R10)(SI*1), X2
 	VPMAXUD X2, X1, X1
 	VPMAXUD X1, X0, X0
-	LEAQ    (R8)(BX*4), R8
-	VMOVSS  (R8), X1
-	VMOVSS  (R8)(BX*1), X2
+	LEAQ    (R10)(BX*4), R10
+	VMOVSS  (R10), X1
+	VMOVSS  (R10)(BX*1), X2
 	VPMAXUD X2, X1, X1
-	VMOVSS  (R8)(BX*2), X2
-	VMOVSS  (R8)(SI*1), X3
+	VMOVSS  (R10)(BX*2), X2
+	VMOVSS  (R10)(SI*1), X3
 	VPMAXUD X3, X2, X2
 	VPMAXUD X2, X1, X1
 	VPMAXUD X1, X0, X0
-	VMOVSS  X0, (AX)(DI*1)
-	ADDQ    $0x00000004, DI
+	VMOVSS  X0, (AX)(R9*1)
+	ADDQ    $0x00000004, R9
 
-treeTest4:
-	CMPQ DI, DX
-	JLE  tree4
+treeElementsTest:
+	CMPQ R9, DX
+	JLE  treeElements
 	VZEROUPPER
 	RET
 
 few:
 	XORL DI, DI
-	LEAQ -32(DX), R8
-	JMP  chainTest32
 
-chain32:
+chainStart:
+	LEAQ -32(DX), R8
+	JMP  chainVectorsTest
+
+chainVectors:
 	LEAQ    (CX)(DI*1), R9
 	MOVQ    SI, R10
 	VMOVDQU (R9), Y0
@@ -8326,13 +9317,21 @@ more32:
 	VMOVDQU Y0, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
 
-chainTest32:
-	CMPQ DI, R8
-	JLE  chain32
-	LEAQ -4(DX), DX
-	JMP  chainTest4
+chainVectorsTest:
+	CMPQ  DI, R8
+	JLE   chainVectors
+	CMPQ  DI, DX
+	JE    chainRest
+	TESTQ DI, DI
+	JZ    chainRest
+	LEAQ  -32(DX), DI
+	JMP   chainStart
 
-chain4:
+chainRest:
+	LEAQ -4(DX), DX
+	JMP  chainElementsTest
+
+chainElements:
 	LEAQ   (CX)(DI*1), R8
 	MOVQ   SI, R9
 	VMOVSS (R8), X0
@@ -8350,15 +9349,15 @@ more0:
 	VMOVSS X0, (AX)(DI*1)
 	ADDQ   $0x00000004, DI
 
-chainTest4:
+chainElementsTest:
 	CMPQ DI, DX
-	JLE  chain4
+	JLE  chainElements
 	VZEROUPPER
 	RET
 
-// func foldMaximumUint64AVX2(dst *byte, src *byte, n int, stride int, rows int)
-// Requires: AVX, AVX2
-TEXT ·foldMaximumUint64AVX2(SB), NOSPLIT, $0-40
+// func foldMaximumUint64AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·foldMaximumUint64AVX2(SB), NOSPLIT, $0-48
 	MOVQ         dst+0(FP), AX
 	MOVQ         src+8(FP), CX
 	MOVQ         n+16(FP), DX
@@ -8374,68 +9373,90 @@ TEXT ·foldMaximumUint64AVX2(SB), NOSPLIT, $0-40
 	CMPQ         SI, $0x00000008
 	JB           few
 	LEAQ         (BX)(BX*2), SI
-	XORL         DI, DI
-	LEAQ         -32(DX), R8
-	JMP          treeTest32
+	MOVQ         ahead+40(FP), DI
+	CMPQ         DI, $0x01
+	CMC
+	SBBQ         R8, R8
+	ANDQ         $0x00000100, R8
+	ADDQ         CX, DI
+	XORL         R9, R9
 
-tree32:
-	LEAQ      (CX)(DI*1), R9
-	VMOVDQU   (R9), Y2
-	VMOVDQU   (R9)(BX*1), Y3
-	VPXOR     Y2, Y0, Y4
-	VPXOR     Y3, Y0, Y5
-	VPCMPGTQ  Y4, Y5, Y4
-	VBLENDVPD Y4, Y3, Y2, Y2
-	VMOVDQU   (R9)(BX*2), Y3
-	VMOVDQU   (R9)(SI*1), Y4
-	VPXOR     Y3, Y0, Y5
-	VPXOR     Y4, Y0, Y6
-	VPCMPGTQ  Y5, Y6, Y5
-	VBLENDVPD Y5, Y4, Y3, Y3
-	VPXOR     Y2, Y0, Y4
-	VPXOR     Y3, Y0, Y5
-	VPCMPGTQ  Y4, Y5, Y4
-	VBLENDVPD Y4, Y3, Y2, Y2
-	LEAQ      (R9)(BX*4), R9
-	VMOVDQU   (R9), Y3
-	VMOVDQU   (R9)(BX*1), Y4
-	VPXOR     Y3, Y0, Y5
-	VPXOR     Y4, Y0, Y6
-	VPCMPGTQ  Y5, Y6, Y5
-	VBLENDVPD Y5, Y4, Y3, Y3
-	VMOVDQU   (R9)(BX*2), Y4
-	VMOVDQU   (R9)(SI*1), Y5
-	VPXOR     Y4, Y0, Y6
-	VPXOR     Y5, Y0, Y7
-	VPCMPGTQ  Y6, Y7, Y6
-	VBLENDVPD Y6, Y5, Y4, Y4
-	VPXOR     Y3, Y0, Y5
-	VPXOR     Y4, Y0, Y6
-	VPCMPGTQ  Y5, Y6, Y5
-	VBLENDVPD Y5, Y4, Y3, Y3
-	VPXOR     Y2, Y0, Y4
-	VPXOR     Y3, Y0, Y5
-	VPCMPGTQ  Y4, Y5, Y4
-	VBLENDVPD Y4, Y3, Y2, Y2
-	VMOVDQU   Y2, (AX)(DI*1)
-	ADDQ      $0x00000020, DI
+treeStart:
+	LEAQ -32(DX), R10
+	JMP  treeVectorsTest
 
-treeTest32:
-	CMPQ DI, R8
-	JLE  tree32
+treeVectors:
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 192(DI)
+	ADDQ       R8, DI
+	LEAQ       (CX)(R9*1), R11
+	VMOVDQU    (R11), Y2
+	VMOVDQU    (R11)(BX*1), Y3
+	VPXOR      Y2, Y0, Y4
+	VPXOR      Y3, Y0, Y5
+	VPCMPGTQ   Y4, Y5, Y4
+	VBLENDVPD  Y4, Y3, Y2, Y2
+	VMOVDQU    (R11)(BX*2), Y3
+	VMOVDQU    (R11)(SI*1), Y4
+	VPXOR      Y3, Y0, Y5
+	VPXOR      Y4, Y0, Y6
+	VPCMPGTQ   Y5, Y6, Y5
+	VBLENDVPD  Y5, Y4, Y3, Y3
+	VPXOR      Y2, Y0, Y4
+	VPXOR      Y3, Y0, Y5
+	VPCMPGTQ   Y4, Y5, Y4
+	VBLENDVPD  Y4, Y3, Y2, Y2
+	LEAQ       (R11)(BX*4), R11
+	VMOVDQU    (R11), Y3
+	VMOVDQU    (R11)(BX*1), Y4
+	VPXOR      Y3, Y0, Y5
+	VPXOR      Y4, Y0, Y6
+	VPCMPGTQ   Y5, Y6, Y5
+	VBLENDVPD  Y5, Y4, Y3, Y3
+	VMOVDQU    (R11)(BX*2), Y4
+	VMOVDQU    (R11)(SI*1), Y5
+	VPXOR      Y4, Y0, Y6
+	VPXOR      Y5, Y0, Y7
+	VPCMPGTQ   Y6, Y7, Y6
+	VBLENDVPD  Y6, Y5, Y4, Y4
+	VPXOR      Y3, Y0, Y5
+	VPXOR      Y4, Y0, Y6
+	VPCMPGTQ   Y5, Y6, Y5
+	VBLENDVPD  Y5, Y4, Y3, Y3
+	VPXOR      Y2, Y0, Y4
+	VPXOR      Y3, Y0, Y5
+	VPCMPGTQ   Y4, Y5, Y4
+	VBLENDVPD  Y4, Y3, Y2, Y2
+	VMOVDQU    Y2, (AX)(R9*1)
+	ADDQ       $0x00000020, R9
+
+treeVectorsTest:
+	CMPQ  R9, R10
+	JLE   treeVectors
+	CMPQ  R9, DX
+	JE    treeRest
+	TESTQ R9, R9
+	JZ    treeRest
+	LEAQ  -32(DX), R9
+	JMP   treeStart
+
+treeRest:
 	LEAQ -8(DX), DX
-	JMP  treeTest8
+	JMP  treeElementsTest
 
-tree8:
-	LEAQ      (CX)(DI*1), R8
-	VMOVSD    (R8), X0
-	VMOVSD    (R8)(BX*1), X2
+treeElements:
+	ADDQ      R8, DI
+	LEAQ      (CX)(R9*1), R10
+	VMOVSD    (R10), X0
+	VMOVSD    (R10)(BX*1), X2
 	VPXOR     X0, X1, X3
 	VPXOR     X2, X1, X4
 	VPCMPGTQ  X3, X4, X3
 	VBLENDVPD X3, X2, X0, X0
-	VMOVSD    (R8)(BX*2), X2
-	VMOVSD    (R8)(SI*1), X3
+	VMOVSD    (R10)(BX*2), X2
+	VMOVSD    (R10)(SI*1), X3
 	VPXOR     X2, X1, X4
 	VPXOR     X3, X1, X5
 	VPCMPGTQ  X4, X5, X4
@@ -8444,15 +9465,15 @@ tree8:
 	VPXOR     X2, X1, X4
 	VPCMPGTQ  X3, X4, X3
 	VBLENDVPD X3, X2, X0, X0
-	LEAQ      (R8)(BX*4), R8
-	VMOVSD    (R8), X2
-	VMOVSD    (R8)(BX*1), X3
+	LEAQ      (R10)(BX*4), R10
+	VMOVSD    (R10), X2
+	VMOVSD    (R10)(BX*1), X3
 	VPXOR     X2, X1, X4
 	VPXOR     X3, X1, X5
 	VPCMPGTQ  X4, X5, X4
 	VBLENDVPD X4, X3, X2, X2
-	VMOVSD    (R8)(BX*2), X3
-	VMOVSD    (R8)(SI*1), X4
+	VMOVSD    (R10)(BX*2), X3
+	VMOVSD    (R10)(SI*1), X4
 	VPXOR     X3, X1, X5
 	VPXOR     X4, X1, X6
 	VPCMPGTQ  X5, X6, X5
@@ -8465,21 +9486,23 @@ tree8:
 	VPXOR     X2, X1, X4
 	VPCMPGTQ  X3, X4, X3
 	VBLENDVPD X3, X2, X0, X0
-	VMOVSD    X0, (AX)(DI*1)
-	ADDQ      $0x00000008, DI
+	VMOVSD    X0, (AX)(R9*1)
+	ADDQ      $0x00000008, R9
 
-treeTest8:
-	CMPQ DI, DX
-	JLE  tree8
+treeElementsTest:
+	CMPQ R9, DX
+	JLE  treeElements
 	VZEROUPPER
 	RET
 
 few:
 	XORL DI, DI
-	LEAQ -32(DX), R8
-	JMP  chainTest32
 
-chain32:
+chainStart:
+	LEAQ -32(DX), R8
+	JMP  chainVectorsTest
+
+chainVectors:
 	LEAQ    (CX)(DI*1), R9
 	MOVQ    SI, R10
 	VMOVDQU (R9), Y2
@@ -8500,13 +9523,21 @@ more32:
 	VMOVDQU Y2, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
 
-chainTest32:
-	CMPQ DI, R8
-	JLE  chain32
-	LEAQ -8(DX), DX
-	JMP  chainTest8
+chainVectorsTest:
+	CMPQ  DI, R8
+	JLE   chainVectors
+	CMPQ  DI, DX
+	JE    chainRest
+	TESTQ DI, DI
+	JZ    chainRest
+	LEAQ  -32(DX), DI
+	JMP   chainStart
 
-chain8:
+chainRest:
+	LEAQ -8(DX), DX
+	JMP  chainElementsTest
+
+chainElements:
 	LEAQ   (CX)(DI*1), R8
 	MOVQ   SI, R9
 	VMOVSD (R8), X0
@@ -8527,15 +9558,15 @@ more0:
 	VMOVSD X0, (AX)(DI*1)
 	ADDQ   $0x00000008, DI
 
-chainTest8:
+chainElementsTest:
 	CMPQ DI, DX
-	JLE  chain8
+	JLE  chainElements
 	VZEROUPPER
 	RET
 
-// func foldMaximumFloat32AVX2(dst *byte, src *byte, n int, stride int, rows int)
-// Requires: AVX, AVX2
-TEXT ·foldMaximumFloat32AVX2(SB), NOSPLIT, $0-40
+// func foldMaximumFloat32AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·foldMaximumFloat32AVX2(SB), NOSPLIT, $0-48
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ n+16(FP), DX
@@ -8545,74 +9576,96 @@ TEXT ·foldMaximumFloat32AVX2(SB), NOSPLIT, $0-40
 	CMPQ SI, $0x00000008
 	JB   few
 	LEAQ (BX)(BX*2), SI
-	XORL DI, DI
-	LEAQ -32(DX), R8
-	JMP  treeTest32
+	MOVQ ahead+40(FP), DI
+	CMPQ DI, $0x01
+	CMC
+	SBBQ R8, R8
+	ANDQ $0x00000100, R8
+	ADDQ CX, DI
+	XORL R9, R9
 
-tree32:
-	LEAQ    (CX)(DI*1), R9
-	VMOVDQU (R9), Y0
-	VMOVDQU (R9)(BX*1), Y1
-	VMAXPS  Y1, Y0, Y1
-	VCMPPS  $0x03, Y0, Y0, Y0
-	VPOR    Y1, Y0, Y0
-	VMOVDQU (R9)(BX*2), Y1
-	VMOVDQU (R9)(SI*1), Y2
-	VMAXPS  Y2, Y1, Y2
-	VCMPPS  $0x03, Y1, Y1, Y1
-	VPOR    Y2, Y1, Y1
-	VMAXPS  Y1, Y0, Y1
-	VCMPPS  $0x03, Y0, Y0, Y0
-	VPOR    Y1, Y0, Y0
-	LEAQ    (R9)(BX*4), R9
-	VMOVDQU (R9), Y1
-	VMOVDQU (R9)(BX*1), Y2
-	VMAXPS  Y2, Y1, Y2
-	VCMPPS  $0x03, Y1, Y1, Y1
-	VPOR    Y2, Y1, Y1
-	VMOVDQU (R9)(BX*2), Y2
-	VMOVDQU (R9)(SI*1), Y3
-	VMAXPS  Y3, Y2, Y3
-	VCMPPS  $0x03, Y2, Y2, Y2
-	VPOR    Y3, Y2, Y2
-	VMAXPS  Y2, Y1, Y2
-	VCMPPS  $0x03, Y1, Y1, Y1
-	VPOR    Y2, Y1, Y1
-	VMAXPS  Y1, Y0, Y1
-	VCMPPS  $0x03, Y0, Y0, Y0
-	VPOR    Y1, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	ADDQ    $0x00000020, DI
+treeStart:
+	LEAQ -32(DX), R10
+	JMP  treeVectorsTest
 
-treeTest32:
-	CMPQ DI, R8
-	JLE  tree32
+treeVectors:
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 192(DI)
+	ADDQ       R8, DI
+	LEAQ       (CX)(R9*1), R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    (R11)(BX*1), Y1
+	VMAXPS     Y1, Y0, Y1
+	VCMPPS     $0x03, Y0, Y0, Y0
+	VPOR       Y1, Y0, Y0
+	VMOVDQU    (R11)(BX*2), Y1
+	VMOVDQU    (R11)(SI*1), Y2
+	VMAXPS     Y2, Y1, Y2
+	VCMPPS     $0x03, Y1, Y1, Y1
+	VPOR       Y2, Y1, Y1
+	VMAXPS     Y1, Y0, Y1
+	VCMPPS     $0x03, Y0, Y0, Y0
+	VPOR       Y1, Y0, Y0
+	LEAQ       (R11)(BX*4), R11
+	VMOVDQU    (R11), Y1
+	VMOVDQU    (R11)(BX*1), Y2
+	VMAXPS     Y2, Y1, Y2
+	VCMPPS     $0x03, Y1, Y1, Y1
+	VPOR       Y2, Y1, Y1
+	VMOVDQU    (R11)(BX*2), Y2
+	VMOVDQU    (R11)(SI*1), Y3
+	VMAXPS     Y3, Y2, Y3
+	VCMPPS     $0x03, Y2, Y2, Y2
+	VPOR       Y3, Y2, Y2
+	VMAXPS     Y2, Y1, Y2
+	VCMPPS     $0x03, Y1, Y1, Y1
+	VPOR       Y2, Y1, Y1
+	VMAXPS     Y1, Y0, Y1
+	VCMPPS     $0x03, Y0, Y0, Y0
+	VPOR       Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)(R9*1)
+	ADDQ       $0x00000020, R9
+
+treeVectorsTest:
+	CMPQ  R9, R10
+	JLE   treeVectors
+	CMPQ  R9, DX
+	JE    treeRest
+	TESTQ R9, R9
+	JZ    treeRest
+	LEAQ  -32(DX), R9
+	JMP   treeStart
+
+treeRest:
 	LEAQ -4(DX), DX
-	JMP  treeTest4
+	JMP  treeElementsTest
 
-tree4:
-	LEAQ   (CX)(DI*1), R8
-	VMOVSS (R8), X0
-	VMOVSS (R8)(BX*1), X1
+treeElements:
+	ADDQ   R8, DI
+	LEAQ   (CX)(R9*1), R10
+	VMOVSS (R10), X0
+	VMOVSS (R10)(BX*1), X1
 	VMAXPS X1, X0, X1
 	VCMPPS $0x03, X0, X0, X0
 	VPOR   X1, X0, X0
-	VMOVSS (R8)(BX*2), X1
-	VMOVSS (R8)(SI*1), X2
+	VMOVSS (R10)(BX*2), X1
+	VMOVSS (R10)(SI*1), X2
 	VMAXPS X2, X1, X2
 	VCMPPS $0x03, X1, X1, X1
 	VPOR   X2, X1, X1
 	VMAXPS X1, X0, X1
 	VCMPPS $0x03, X0, X0, X0
 	VPOR   X1, X0, X0
-	LEAQ   (R8)(BX*4), R8
-	VMOVSS (R8), X1
-	VMOVSS (R8)(BX*1), X2
+	LEAQ   (R10)(BX*4), R10
+	VMOVSS (R10), X1
+	VMOVSS (R10)(BX*1), X2
 	VMAXPS X2, X1, X2
 	VCMPPS $0x03, X1, X1, X1
 	VPOR   X2, X1, X1
-	VMOVSS (R8)(BX*2), X2
-	VMOVSS (R8)(SI*1), X3
+	VMOVSS (R10)(BX*2), X2
+	VMOVSS (R10)(SI*1), X3
 	VMAXPS X3, X2, X3
 	VCMPPS $0x03, X2, X2, X2
 	VPOR   X3, X2, X2
@@ -8622,21 +9675,23 @@ tree4:
 	VMAXPS X1, X0, X1
 	VCMPPS $0x03, X0, X0, X0
 	VPOR   X1, X0, X0
-	VMOVSS X0, (AX)(DI*1)
-	ADDQ   $0x00000004, DI
+	VMOVSS X0, (AX)(R9*1)
+	ADDQ   $0x00000004, R9
 
-treeTest4:
-	CMPQ DI, DX
-	JLE  tree4
+treeElementsTest:
+	CMPQ R9, DX
+	JLE  treeElements
 	VZEROUPPER
 	RET
 
 few:
 	XORL DI, DI
-	LEAQ -32(DX), R8
-	JMP  chainTest32
 
-chain32:
+chainStart:
+	LEAQ -32(DX), R8
+	JMP  chainVectorsTest
+
+chainVectors:
 	LEAQ    (CX)(DI*1), R9
 	MOVQ    SI, R10
 	VMOVDQU (R9), Y0
@@ -8656,13 +9711,21 @@ more32:
 	VMOVDQU Y0, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
 
-chainTest32:
-	CMPQ DI, R8
-	JLE  chain32
-	LEAQ -4(DX), DX
-	JMP  chainTest4
+chainVectorsTest:
+	CMPQ  DI, R8
+	JLE   chainVectors
+	CMPQ  DI, DX
+	JE    chainRest
+	TESTQ DI, DI
+	JZ    chainRest
+	LEAQ  -32(DX), DI
+	JMP   chainStart
 
-chain4:
+chainRest:
+	LEAQ -4(DX), DX
+	JMP  chainElementsTest
+
+chainElements:
 	LEAQ   (CX)(DI*1), R8
 	MOVQ   SI, R9
 	VMOVSS (R8), X0
@@ -8682,15 +9745,15 @@ more0:
 	VMOVSS X0, (AX)(DI*1)
 	ADDQ   $0x00000004, DI
 
-chainTest4:
+chainElementsTest:
 	CMPQ DI, DX
-	JLE  chain4
+	JLE  chainElements
 	VZEROUPPER
 	RET
 
-// func foldMaximumFloat64AVX2(dst *byte, src *byte, n int, stride int, rows int)
-// Requires: AVX, AVX2
-TEXT ·foldMaximumFloat64AVX2(SB), NOSPLIT, $0-40
+// func foldMaximumFloat64AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·foldMaximumFloat64AVX2(SB), NOSPLIT, $0-48
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ n+16(FP), DX
@@ -8700,74 +9763,96 @@ TEXT ·foldMaximumFloat64AVX2(SB), NOSPLIT, $0-40
 	CMPQ SI, $0x00000008
 	JB   few
 	LEAQ (BX)(BX*2), SI
-	XORL DI, DI
-	LEAQ -32(DX), R8
-	JMP  treeTest32
+	MOVQ ahead+40(FP), DI
+	CMPQ DI, $0x01
+	CMC
+	SBBQ R8, R8
+	ANDQ $0x00000100, R8
+	ADDQ CX, DI
+	XORL R9, R9
 
-tree32:
-	LEAQ    (CX)(DI*1), R9
-	VMOVDQU (R9), Y0
-	VMOVDQU (R9)(BX*1), Y1
-	VMAXPD  Y1, Y0, Y1
-	VCMPPD  $0x03, Y0, Y0, Y0
-	VPOR    Y1, Y0, Y0
-	VMOVDQU (R9)(BX*2), Y1
-	VMOVDQU (R9)(SI*1), Y2
-	VMAXPD  Y2, Y1, Y2
-	VCMPPD  $0x03, Y1, Y1, Y1
-	VPOR    Y2, Y1, Y1
-	VMAXPD  Y1, Y0, Y1
-	VCMPPD  $0x03, Y0, Y0, Y0
-	VPOR    Y1, Y0, Y0
-	LEAQ    (R9)(BX*4), R9
-	VMOVDQU (R9), Y1
-	VMOVDQU (R9)(BX*1), Y2
-	VMAXPD  Y2, Y1, Y2
-	VCMPPD  $0x03, Y1, Y1, Y1
-	VPOR    Y2, Y1, Y1
-	VMOVDQU (R9)(BX*2), Y2
-	VMOVDQU (R9)(SI*1), Y3
-	VMAXPD  Y3, Y2, Y3
-	VCMPPD  $0x03, Y2, Y2, Y2
-	VPOR    Y3, Y2, Y2
-	VMAXPD  Y2, Y1, Y2
-	VCMPPD  $0x03, Y1, Y1, Y1
-	VPOR    Y2, Y1, Y1
-	VMAXPD  Y1, Y0, Y1
-	VCMPPD  $0x03, Y0, Y0, Y0
-	VPOR    Y1, Y0, Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	ADDQ    $0x00000020, DI
+treeStart:
+	LEAQ -32(DX), R10
+	JMP  treeVectorsTest
 
-treeTest32:
-	CMPQ DI, R8
-	JLE  tree32
+treeVectors:
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 192(DI)
+	ADDQ       R8, DI
+	LEAQ       (CX)(R9*1), R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    (R11)(BX*1), Y1
+	VMAXPD     Y1, Y0, Y1
+	VCMPPD     $0x03, Y0, Y0, Y0
+	VPOR       Y1, Y0, Y0
+	VMOVDQU    (R11)(BX*2), Y1
+	VMOVDQU    (R11)(SI*1), Y2
+	VMAXPD     Y2, Y1, Y2
+	VCMPPD     $0x03, Y1, Y1, Y1
+	VPOR       Y2, Y1, Y1
+	VMAXPD     Y1, Y0, Y1
+	VCMPPD     $0x03, Y0, Y0, Y0
+	VPOR       Y1, Y0, Y0
+	LEAQ       (R11)(BX*4), R11
+	VMOVDQU    (R11), Y1
+	VMOVDQU    (R11)(BX*1), Y2
+	VMAXPD     Y2, Y1, Y2
+	VCMPPD     $0x03, Y1, Y1, Y1
+	VPOR       Y2, Y1, Y1
+	VMOVDQU    (R11)(BX*2), Y2
+	VMOVDQU    (R11)(SI*1), Y3
+	VMAXPD     Y3, Y2, Y3
+	VCMPPD     $0x03, Y2, Y2, Y2
+	VPOR       Y3, Y2, Y2
+	VMAXPD     Y2, Y1, Y2
+	VCMPPD     $0x03, Y1, Y1, Y1
+	VPOR       Y2, Y1, Y1
+	VMAXPD     Y1, Y0, Y1
+	VCMPPD     $0x03, Y0, Y0, Y0
+	VPOR       Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)(R9*1)
+	ADDQ       $0x00000020, R9
+
+treeVectorsTest:
+	CMPQ  R9, R10
+	JLE   treeVectors
+	CMPQ  R9, DX
+	JE    treeRest
+	TESTQ R9, R9
+	JZ    treeRest
+	LEAQ  -32(DX), R9
+	JMP   treeStart
+
+treeRest:
 	LEAQ -8(DX), DX
-	JMP  treeTest8
+	JMP  treeElementsTest
 
-tree8:
-	LEAQ   (CX)(DI*1), R8
-	VMOVSD (R8), X0
-	VMOVSD (R8)(BX*1), X1
+treeElements:
+	ADDQ   R8, DI
+	LEAQ   (CX)(R9*1), R10
+	VMOVSD (R10), X0
+	VMOVSD (R10)(BX*1), X1
 	VMAXPD X1, X0, X1
 	VCMPPD $0x03, X0, X0, X0
 	VPOR   X1, X0, X0
-	VMOVSD (R8)(BX*2), X1
-	VMOVSD (R8)(SI*1), X2
+	VMOVSD (R10)(BX*2), X1
+	VMOVSD (R10)(SI*1), X2
 	VMAXPD X2, X1, X2
 	VCMPPD $0x03, X1, X1, X1
 	VPOR   X2, X1, X1
 	VMAXPD X1, X0, X1
 	VCMPPD $0x03, X0, X0, X0
 	VPOR   X1, X0, X0
-	LEAQ   (R8)(BX*4), R8
-	VMOVSD (R8), X1
-	VMOVSD (R8)(BX*1), X2
+	LEAQ   (R10)(BX*4), R10
+	VMOVSD (R10), X1
+	VMOVSD (R10)(BX*1), X2
 	VMAXPD X2, X1, X2
 	VCMPPD $0x03, X1, X1, X1
 	VPOR   X2, X1, X1
-	VMOVSD (R8)(BX*2), X2
-	VMOVSD (R8)(SI*1), X3
+	VMOVSD (R10)(BX*2), X2
+	VMOVSD (R10)(SI*1), X3
 	VMAXPD X3, X2, X3
 	VCMPPD $0x03, X2, X2, X2
 	VPOR   X3, X2, X2
@@ -8777,21 +9862,23 @@ tree8:
 	VMAXPD X1, X0, X1
 	VCMPPD $0x03, X0, X0, X0
 	VPOR   X1, X0, X0
-	VMOVSD X0, (AX)(DI*1)
-	ADDQ   $0x00000008, DI
+	VMOVSD X0, (AX)(R9*1)
+	ADDQ   $0x00000008, R9
 
-treeTest8:
-	CMPQ DI, DX
-	JLE  tree8
+treeElementsTest:
+	CMPQ R9, DX
+	JLE  treeElements
 	VZEROUPPER
 	RET
 
 few:
 	XORL DI, DI
-	LEAQ -32(DX), R8
-	JMP  chainTest32
 
-chain32:
+chainStart:
+	LEAQ -32(DX), R8
+	JMP  chainVectorsTest
+
+chainVectors:
 	LEAQ    (CX)(DI*1), R9
 	MOVQ    SI, R10
 	VMOVDQU (R9), Y0
@@ -8811,13 +9898,21 @@ more32:
 	VMOVDQU Y0, (AX)(DI*1)
 	ADDQ    $0x00000020, DI
 
-chainTest32:
-	CMPQ DI, R8
-	JLE  chain32
-	LEAQ -8(DX), DX
-	JMP  chainTest8
+chainVectorsTest:
+	CMPQ  DI, R8
+	JLE   chainVectors
+	CMPQ  DI, DX
+	JE    chainRest
+	TESTQ DI, DI
+	JZ    chainRest
+	LEAQ  -32(DX), DI
+	JMP   chainStart
 
-chain8:
+chainRest:
+	LEAQ -8(DX), DX
+	JMP  chainElementsTest
+
+chainElements:
 	LEAQ   (CX)(DI*1), R8
 	MOVQ   SI, R9
 	VMOVSD (R8), X0
@@ -8837,9 +9932,1429 @@ more0:
 	VMOVSD X0, (AX)(DI*1)
 	ADDQ   $0x00000008, DI
 
-chainTest8:
+chainElementsTest:
 	CMPQ DI, DX
-	JLE  chain8
+	JLE  chainElements
+	VZEROUPPER
+	RET
+
+// func extremesMinimumInt32AVX2(values *byte, positions *uint32, src *byte, n int, rows int)
+// Requires: AVX, AVX2, BMI, CMOV, MMX+
+TEXT ·extremesMinimumInt32AVX2(SB), NOSPLIT, $0-40
+	MOVQ  values+0(FP), AX
+	MOVQ  positions+8(FP), CX
+	MOVQ  n+24(FP), DX
+	MOVQ  rows+32(FP), BX
+	MOVQ  src+16(FP), SI
+	SHLQ  $0x02, DX
+	LEAQ  -32(DX), DI
+	VPXOR Y0, Y0, Y0
+
+row:
+	VMOVDQU (SI)(DI*1), Y0
+	VPXOR   Y1, Y1, Y1
+	XORL    R8, R8
+	LEAQ    -224(DI), R9
+	JMP     by8Test
+
+by8:
+	PREFETCHT0 4096(SI)(R8*1)
+	PREFETCHT0 4160(SI)(R8*1)
+	VMOVDQU    (SI)(R8*1), Y1
+	VMOVDQU    32(SI)(R8*1), Y2
+	VPMINSD    Y2, Y1, Y1
+	VMOVDQU    64(SI)(R8*1), Y2
+	VMOVDQU    96(SI)(R8*1), Y3
+	VPMINSD    Y3, Y2, Y2
+	VPMINSD    Y2, Y1, Y1
+	PREFETCHT0 4224(SI)(R8*1)
+	PREFETCHT0 4288(SI)(R8*1)
+	VMOVDQU    128(SI)(R8*1), Y2
+	VMOVDQU    160(SI)(R8*1), Y3
+	VPMINSD    Y3, Y2, Y2
+	VMOVDQU    192(SI)(R8*1), Y3
+	VMOVDQU    224(SI)(R8*1), Y4
+	VPMINSD    Y4, Y3, Y3
+	VPMINSD    Y3, Y2, Y2
+	VPMINSD    Y2, Y1, Y1
+	VPMINSD    Y1, Y0, Y0
+	VMOVAPS    Y0, Y0
+	ADDQ       $0x00000100, R8
+
+by8Test:
+	CMPQ R8, R9
+	JLE  by8
+	LEAQ -1(DI), R9
+	JMP  by1Test
+
+by1:
+	VMOVDQU (SI)(R8*1), Y1
+	VPMINSD Y1, Y0, Y0
+	VMOVAPS Y0, Y0
+	ADDQ    $0x00000020, R8
+
+by1Test:
+	CMPQ    R8, R9
+	JLE     by1
+	VPERMQ  $0x4e, Y0, Y1
+	VPMINSD Y1, Y0, Y0
+	VMOVAPS Y0, Y0
+	VPSHUFD $0x4e, Y0, Y1
+	VPMINSD Y1, Y0, Y0
+	VMOVAPS Y0, Y0
+	VPSHUFD $0xb1, Y0, Y1
+	VPMINSD Y1, Y0, Y0
+	VMOVAPS Y0, Y0
+	VMOVSS  X0, (AX)
+	TESTQ   CX, CX
+	JZ      next
+	MOVQ    $-32, R8
+
+look:
+	ADDQ      $0x20, R8
+	CMPQ      R8, DI
+	CMOVQGT   DI, R8
+	VMOVDQU   (SI)(R8*1), Y1
+	VPCMPEQD  Y1, Y0, Y1
+	VMOVMSKPS Y1, R9
+	TESTL     R9, R9
+	JNZ       found
+	CMPQ      R8, DI
+	JLT       look
+	INCL      R9
+
+found:
+	TZCNTL R9, R9
+	SHRQ   $0x02, R8
+	ADDQ   R9, R8
+	VMOVSS (SI)(R8*4), X0
+	VMOVSS X0, (AX)
+	TESTQ  CX, CX
+	JZ     next
+	MOVL   R8, (CX)
+	ADDQ   $0x04, CX
+
+next:
+	ADDQ $0x04, AX
+	ADDQ DX, SI
+	DECQ BX
+	JNZ  row
+	VZEROUPPER
+	RET
+
+// func extremesMinimumInt64AVX2(values *byte, positions *uint32, src *byte, n int, rows int)
+// Requires: AVX, AVX2, BMI, CMOV, MMX+
+TEXT ·extremesMinimumInt64AVX2(SB), NOSPLIT, $0-40
+	MOVQ  values+0(FP), AX
+	MOVQ  positions+8(FP), CX
+	MOVQ  n+24(FP), DX
+	MOVQ  rows+32(FP), BX
+	MOVQ  src+16(FP), SI
+	SHLQ  $0x03, DX
+	LEAQ  -32(DX), DI
+	VPXOR Y0, Y0, Y0
+
+row:
+	VMOVDQU (SI)(DI*1), Y0
+	VPXOR   Y1, Y1, Y1
+	XORL    R8, R8
+	LEAQ    -224(DI), R9
+	JMP     by8Test
+
+by8:
+	PREFETCHT0 4096(SI)(R8*1)
+	PREFETCHT0 4160(SI)(R8*1)
+	VMOVDQU    (SI)(R8*1), Y1
+	VMOVDQU    32(SI)(R8*1), Y2
+	VPCMPGTQ   Y1, Y2, Y3
+	VBLENDVPD  Y3, Y1, Y2, Y1
+	VMOVDQU    64(SI)(R8*1), Y2
+	VMOVDQU    96(SI)(R8*1), Y3
+	VPCMPGTQ   Y2, Y3, Y4
+	VBLENDVPD  Y4, Y2, Y3, Y2
+	VPCMPGTQ   Y1, Y2, Y3
+	VBLENDVPD  Y3, Y1, Y2, Y1
+	PREFETCHT0 4224(SI)(R8*1)
+	PREFETCHT0 4288(SI)(R8*1)
+	VMOVDQU    128(SI)(R8*1), Y2
+	VMOVDQU    160(SI)(R8*1), Y3
+	VPCMPGTQ   Y2, Y3, Y4
+	VBLENDVPD  Y4, Y2, Y3, Y2
+	VMOVDQU    192(SI)(R8*1), Y3
+	VMOVDQU    224(SI)(R8*1), Y4
+	VPCMPGTQ   Y3, Y4, Y5
+	VBLENDVPD  Y5, Y3, Y4, Y3
+	VPCMPGTQ   Y2, Y3, Y4
+	VBLENDVPD  Y4, Y2, Y3, Y2
+	VPCMPGTQ   Y1, Y2, Y3
+	VBLENDVPD  Y3, Y1, Y2, Y1
+	VPCMPGTQ   Y0, Y1, Y2
+	VBLENDVPD  Y2, Y0, Y1, Y0
+	VMOVAPS    Y0, Y0
+	ADDQ       $0x00000100, R8
+
+by8Test:
+	CMPQ R8, R9
+	JLE  by8
+	LEAQ -1(DI), R9
+	JMP  by1Test
+
+by1:
+	VMOVDQU   (SI)(R8*1), Y1
+	VPCMPGTQ  Y0, Y1, Y2
+	VBLENDVPD Y2, Y0, Y1, Y0
+	VMOVAPS   Y0, Y0
+	ADDQ      $0x00000020, R8
+
+by1Test:
+	CMPQ      R8, R9
+	JLE       by1
+	VPERMQ    $0x4e, Y0, Y1
+	VPCMPGTQ  Y0, Y1, Y2
+	VBLENDVPD Y2, Y0, Y1, Y0
+	VMOVAPS   Y0, Y0
+	VPSHUFD   $0x4e, Y0, Y1
+	VPCMPGTQ  Y0, Y1, Y2
+	VBLENDVPD Y2, Y0, Y1, Y0
+	VMOVAPS   Y0, Y0
+	VMOVSD    X0, (AX)
+	TESTQ     CX, CX
+	JZ        next
+	MOVQ      $-32, R8
+
+look:
+	ADDQ      $0x20, R8
+	CMPQ      R8, DI
+	CMOVQGT   DI, R8
+	VMOVDQU   (SI)(R8*1), Y1
+	VPCMPEQQ  Y1, Y0, Y1
+	VMOVMSKPD Y1, R9
+	TESTL     R9, R9
+	JNZ       found
+	CMPQ      R8, DI
+	JLT       look
+	INCL      R9
+
+found:
+	TZCNTL R9, R9
+	SHRQ   $0x03, R8
+	ADDQ   R9, R8
+	VMOVSD (SI)(R8*8), X0
+	VMOVSD X0, (AX)
+	TESTQ  CX, CX
+	JZ     next
+	MOVL   R8, (CX)
+	ADDQ   $0x04, CX
+
+next:
+	ADDQ $0x08, AX
+	ADDQ DX, SI
+	DECQ BX
+	JNZ  row
+	VZEROUPPER
+	RET
+
+// func extremesMinimumUint32AVX2(values *byte, positions *uint32, src *byte, n int, rows int)
+// Requires: AVX, AVX2, BMI, CMOV, MMX+
+TEXT ·extremesMinimumUint32AVX2(SB), NOSPLIT, $0-40
+	MOVQ  values+0(FP), AX
+	MOVQ  positions+8(FP), CX
+	MOVQ  n+24(FP), DX
+	MOVQ  rows+32(FP), BX
+	MOVQ  src+16(FP), SI
+	SHLQ  $0x02, DX
+	LEAQ  -32(DX), DI
+	VPXOR Y0, Y0, Y0
+
+row:
+	VMOVDQU (SI)(DI*1), Y0
+	VPXOR   Y1, Y1, Y1
+	XORL    R8, R8
+	LEAQ    -224(DI), R9
+	JMP     by8Test
+
+by8:
+	PREFETCHT0 4096(SI)(R8*1)
+	PREFETCHT0 4160(SI)(R8*1)
+	VMOVDQU    (SI)(R8*1), Y1
+	VMOVDQU    32(SI)(R8*1), Y2
+	VPMINUD    Y2, Y1, Y1
+	VMOVDQU    64(SI)(R8*1), Y2
+	VMOVDQU    96(SI)(R8*1), Y3
+	VPMINUD    Y3, Y2, Y2
+	VPMINUD    Y2, Y1, Y1
+	PREFETCHT0 4224(SI)(R8*1)
+	PREFETCHT0 4288(SI)(R8*1)
+	VMOVDQU    128(SI)(R8*1), Y2
+	VMOVDQU    160(SI)(R8*1), Y3
+	VPMINUD    Y3, Y2, Y2
+	VMOVDQU    192(SI)(R8*1), Y3
+	VMOVDQU    224(SI)(R8*1), Y4
+	VPMINUD    Y4, Y3, Y3
+	VPMINUD    Y3, Y2, Y2
+	VPMINUD    Y2, Y1, Y1
+	VPMINUD    Y1, Y0, Y0
+	VMOVAPS    Y0, Y0
+	ADDQ       $0x00000100, R8
+
+by8Test:
+	CMPQ R8, R9
+	JLE  by8
+	LEAQ -1(DI), R9
+	JMP  by1Test
+
+by1:
+	VMOVDQU (SI)(R8*1), Y1
+	VPMINUD Y1, Y0, Y0
+	VMOVAPS Y0, Y0
+	ADDQ    $0x00000020, R8
+
+by1Test:
+	CMPQ    R8, R9
+	JLE     by1
+	VPERMQ  $0x4e, Y0, Y1
+	VPMINUD Y1, Y0, Y0
+	VMOVAPS Y0, Y0
+	VPSHUFD $0x4e, Y0, Y1
+	VPMINUD Y1, Y0, Y0
+	VMOVAPS Y0, Y0
+	VPSHUFD $0xb1, Y0, Y1
+	VPMINUD Y1, Y0, Y0
+	VMOVAPS Y0, Y0
+	VMOVSS  X0, (AX)
+	TESTQ   CX, CX
+	JZ      next
+	MOVQ    $-32, R8
+
+look:
+	ADDQ      $0x20, R8
+	CMPQ      R8, DI
+	CMOVQGT   DI, R8
+	VMOVDQU   (SI)(R8*1), Y1
+	VPCMPEQD  Y1, Y0, Y1
+	VMOVMSKPS Y1, R9
+	TESTL     R9, R9
+	JNZ       found
+	CMPQ      R8, DI
+	JLT       look
+	INCL      R9
+
+found:
+	TZCNTL R9, R9
+	SHRQ   $0x02, R8
+	ADDQ   R9, R8
+	VMOVSS (SI)(R8*4), X0
+	VMOVSS X0, (AX)
+	TESTQ  CX, CX
+	JZ     next
+	MOVL   R8, (CX)
+	ADDQ   $0x04, CX
+
+next:
+	ADDQ $0x04, AX
+	ADDQ DX, SI
+	DECQ BX
+	JNZ  row
+	VZEROUPPER
+	RET
+
+// func extremesMinimumUint64AVX2(values *byte, positions *uint32, src *byte, n int, rows int)
+// Requires: AVX, AVX2, BMI, CMOV, MMX+
+TEXT ·extremesMinimumUint64AVX2(SB), NOSPLIT, $0-40
+	MOVQ         values+0(FP), AX
+	MOVQ         positions+8(FP), CX
+	MOVQ         n+24(FP), DX
+	MOVQ         rows+32(FP), BX
+	MOVQ         src+16(FP), SI
+	SHLQ         $0x03, DX
+	LEAQ         -32(DX), DI
+	MOVQ         $-9223372036854775808, R8
+	VMOVQ        R8, X0
+	VPBROADCASTQ X0, Y0
+	VPXOR        Y1, Y1, Y1
+
+row:
+	VMOVDQU (SI)(DI*1), Y1
+	VPXOR   Y2, Y2, Y2
+	XORL    R8, R8
+	LEAQ    -224(DI), R9
+	JMP     by8Test
+
+by8:
+	PREFETCHT0 4096(SI)(R8*1)
+	PREFETCHT0 4160(SI)(R8*1)
+	VMOVDQU    (SI)(R8*1), Y2
+	VMOVDQU    32(SI)(R8*1), Y3
+	VPXOR      Y2, Y0, Y4
+	VPXOR      Y3, Y0, Y5
+	VPCMPGTQ   Y4, Y5, Y4
+	VBLENDVPD  Y4, Y2, Y3, Y2
+	VMOVDQU    64(SI)(R8*1), Y3
+	VMOVDQU    96(SI)(R8*1), Y4
+	VPXOR      Y3, Y0, Y5
+	VPXOR      Y4, Y0, Y6
+	VPCMPGTQ   Y5, Y6, Y5
+	VBLENDVPD  Y5, Y3, Y4, Y3
+	VPXOR      Y2, Y0, Y4
+	VPXOR      Y3, Y0, Y5
+	VPCMPGTQ   Y4, Y5, Y4
+	VBLENDVPD  Y4, Y2, Y3, Y2
+	PREFETCHT0 4224(SI)(R8*1)
+	PREFETCHT0 4288(SI)(R8*1)
+	VMOVDQU    128(SI)(R8*1), Y3
+	VMOVDQU    160(SI)(R8*1), Y4
+	VPXOR      Y3, Y0, Y5
+	VPXOR      Y4, Y0, Y6
+	VPCMPGTQ   Y5, Y6, Y5
+	VBLENDVPD  Y5, Y3, Y4, Y3
+	VMOVDQU    192(SI)(R8*1), Y4
+	VMOVDQU    224(SI)(R8*1), Y5
+	VPXOR      Y4, Y0, Y6
+	VPXOR      Y5, Y0, Y7
+	VPCMPGTQ   Y6, Y7, Y6
+	VBLENDVPD  Y6, Y4, Y5, Y4
+	VPXOR      Y3, Y0, Y5
+	VPXOR      Y4, Y0, Y6
+	VPCMPGTQ   Y5, Y6, Y5
+	VBLENDVPD  Y5, Y3, Y4, Y3
+	VPXOR      Y2, Y0, Y4
+	VPXOR      Y3, Y0, Y5
+	VPCMPGTQ   Y4, Y5, Y4
+	VBLENDVPD  Y4, Y2, Y3, Y2
+	VPXOR      Y1, Y0, Y3
+	VPXOR      Y2, Y0, Y4
+	VPCMPGTQ   Y3, Y4, Y3
+	VBLENDVPD  Y3, Y1, Y2, Y1
+	VMOVAPS    Y1, Y1
+	ADDQ       $0x00000100, R8
+
+by8Test:
+	CMPQ R8, R9
+	JLE  by8
+	LEAQ -1(DI), R9
+	JMP  by1Test
+
+by1:
+	VMOVDQU   (SI)(R8*1), Y2
+	VPXOR     Y1, Y0, Y3
+	VPXOR     Y2, Y0, Y4
+	VPCMPGTQ  Y3, Y4, Y3
+	VBLENDVPD Y3, Y1, Y2, Y1
+	VMOVAPS   Y1, Y1
+	ADDQ      $0x00000020, R8
+
+by1Test:
+	CMPQ      R8, R9
+	JLE       by1
+	VPERMQ    $0x4e, Y1, Y2
+	VPXOR     Y1, Y0, Y3
+	VPXOR     Y2, Y0, Y4
+	VPCMPGTQ  Y3, Y4, Y3
+	VBLENDVPD Y3, Y1, Y2, Y1
+	VMOVAPS   Y1, Y1
+	VPSHUFD   $0x4e, Y1, Y2
+	VPXOR     Y1, Y0, Y3
+	VPXOR     Y2, Y0, Y4
+	VPCMPGTQ  Y3, Y4, Y3
+	VBLENDVPD Y3, Y1, Y2, Y1
+	VMOVAPS   Y1, Y1
+	VMOVSD    X1, (AX)
+	TESTQ     CX, CX
+	JZ        next
+	MOVQ      $-32, R8
+
+look:
+	ADDQ      $0x20, R8
+	CMPQ      R8, DI
+	CMOVQGT   DI, R8
+	VMOVDQU   (SI)(R8*1), Y2
+	VPCMPEQQ  Y2, Y1, Y2
+	VMOVMSKPD Y2, R9
+	TESTL     R9, R9
+	JNZ       found
+	CMPQ      R8, DI
+	JLT       look
+	INCL      R9
+
+found:
+	TZCNTL R9, R9
+	SHRQ   $0x03, R8
+	ADDQ   R9, R8
+	VMOVSD (SI)(R8*8), X1
+	VMOVSD X1, (AX)
+	TESTQ  CX, CX
+	JZ     next
+	MOVL   R8, (CX)
+	ADDQ   $0x04, CX
+
+next:
+	ADDQ $0x08, AX
+	ADDQ DX, SI
+	DECQ BX
+	JNZ  row
+	VZEROUPPER
+	RET
+
+// func extremesMinimumFloat32AVX2(values *byte, positions *uint32, src *byte, n int, rows int)
+// Requires: AVX, AVX2, BMI, CMOV, MMX+
+TEXT ·extremesMinimumFloat32AVX2(SB), NOSPLIT, $0-40
+	MOVQ  values+0(FP), AX
+	MOVQ  positions+8(FP), CX
+	MOVQ  n+24(FP), DX
+	MOVQ  rows+32(FP), BX
+	MOVQ  src+16(FP), SI
+	SHLQ  $0x02, DX
+	LEAQ  -32(DX), DI
+	VPXOR Y0, Y0, Y0
+
+row:
+	VMOVDQU (SI)(DI*1), Y1
+	VPXOR   Y2, Y2, Y2
+	VCMPPS  $0x03, Y1, Y1, Y3
+	VPOR    Y3, Y2, Y2
+	XORL    R8, R8
+	LEAQ    -224(DI), R9
+	JMP     by8Test
+
+by8:
+	PREFETCHT0 4096(SI)(R8*1)
+	PREFETCHT0 4160(SI)(R8*1)
+	VMOVDQU    (SI)(R8*1), Y3
+	VMOVDQU    32(SI)(R8*1), Y4
+	VCMPPS     $0x03, Y4, Y3, Y5
+	VPOR       Y5, Y2, Y2
+	VMINPS     Y4, Y3, Y3
+	VMOVDQU    64(SI)(R8*1), Y4
+	VMOVDQU    96(SI)(R8*1), Y5
+	VCMPPS     $0x03, Y5, Y4, Y6
+	VPOR       Y6, Y2, Y2
+	VMINPS     Y5, Y4, Y4
+	VMINPS     Y4, Y3, Y3
+	PREFETCHT0 4224(SI)(R8*1)
+	PREFETCHT0 4288(SI)(R8*1)
+	VMOVDQU    128(SI)(R8*1), Y4
+	VMOVDQU    160(SI)(R8*1), Y5
+	VCMPPS     $0x03, Y5, Y4, Y6
+	VPOR       Y6, Y2, Y2
+	VMINPS     Y5, Y4, Y4
+	VMOVDQU    192(SI)(R8*1), Y5
+	VMOVDQU    224(SI)(R8*1), Y6
+	VCMPPS     $0x03, Y6, Y5, Y7
+	VPOR       Y7, Y2, Y2
+	VMINPS     Y6, Y5, Y5
+	VMINPS     Y5, Y4, Y4
+	VMINPS     Y4, Y3, Y3
+	VMINPS     Y3, Y1, Y1
+	VMOVAPS    Y1, Y1
+	ADDQ       $0x00000100, R8
+
+by8Test:
+	CMPQ R8, R9
+	JLE  by8
+	LEAQ -1(DI), R9
+	JMP  by1Test
+
+by1:
+	VMOVDQU (SI)(R8*1), Y3
+	VCMPPS  $0x03, Y3, Y3, Y4
+	VPOR    Y4, Y2, Y2
+	VMINPS  Y3, Y1, Y1
+	VMOVAPS Y1, Y1
+	ADDQ    $0x00000020, R8
+
+by1Test:
+	CMPQ     R8, R9
+	JLE      by1
+	VPERMQ   $0x4e, Y1, Y3
+	VMINPS   Y3, Y1, Y1
+	VMOVAPS  Y1, Y1
+	VPSHUFD  $0x4e, Y1, Y3
+	VMINPS   Y3, Y1, Y1
+	VMOVAPS  Y1, Y1
+	VPSHUFD  $0xb1, Y1, Y3
+	VMINPS   Y3, Y1, Y1
+	VMOVAPS  Y1, Y1
+	VPTEST   Y2, Y2
+	JZ       numbers
+	VPCMPEQD Y1, Y1, Y1
+
+numbers:
+	VMOVSS X1, (AX)
+	TESTQ  CX, CX
+	JNZ    find
+	VCMPPS $0x08, Y0, Y1, Y2
+	VPTEST Y2, Y2
+	JZ     next
+
+find:
+	MOVQ $-32, R8
+
+look:
+	ADDQ      $0x20, R8
+	CMPQ      R8, DI
+	CMOVQGT   DI, R8
+	VMOVDQU   (SI)(R8*1), Y2
+	VCMPPS    $0x00, Y1, Y2, Y3
+	VCMPPS    $0x03, Y2, Y2, Y2
+	VPOR      Y3, Y2, Y2
+	VMOVMSKPS Y2, R9
+	TESTL     R9, R9
+	JNZ       found
+	CMPQ      R8, DI
+	JLT       look
+	INCL      R9
+
+found:
+	TZCNTL R9, R9
+	SHRQ   $0x02, R8
+	ADDQ   R9, R8
+	VMOVSS (SI)(R8*4), X1
+	VMOVSS X1, (AX)
+	TESTQ  CX, CX
+	JZ     next
+	MOVL   R8, (CX)
+	ADDQ   $0x04, CX
+
+next:
+	ADDQ $0x04, AX
+	ADDQ DX, SI
+	DECQ BX
+	JNZ  row
+	VZEROUPPER
+	RET
+
+// func extremesMinimumFloat64AVX2(values *byte, positions *uint32, src *byte, n int, rows int)
+// Requires: AVX, AVX2, BMI, CMOV, MMX+
+TEXT ·extremesMinimumFloat64AVX2(SB), NOSPLIT, $0-40
+	MOVQ  values+0(FP), AX
+	MOVQ  positions+8(FP), CX
+	MOVQ  n+24(FP), DX
+	MOVQ  rows+32(FP), BX
+	MOVQ  src+16(FP), SI
+	SHLQ  $0x03, DX
+	LEAQ  -32(DX), DI
+	VPXOR Y0, Y0, Y0
+
+row:
+	VMOVDQU (SI)(DI*1), Y1
+	VPXOR   Y2, Y2, Y2
+	VCMPPD  $0x03, Y1, Y1, Y3
+	VPOR    Y3, Y2, Y2
+	XORL    R8, R8
+	LEAQ    -224(DI), R9
+	JMP     by8Test
+
+by8:
+	PREFETCHT0 4096(SI)(R8*1)
+	PREFETCHT0 4160(SI)(R8*1)
+	VMOVDQU    (SI)(R8*1), Y3
+	VMOVDQU    32(SI)(R8*1), Y4
+	VCMPPD     $0x03, Y4, Y3, Y5
+	VPOR       Y5, Y2, Y2
+	VMINPD     Y4, Y3, Y3
+	VMOVDQU    64(SI)(R8*1), Y4
+	VMOVDQU    96(SI)(R8*1), Y5
+	VCMPPD     $0x03, Y5, Y4, Y6
+	VPOR       Y6, Y2, Y2
+	VMINPD     Y5, Y4, Y4
+	VMINPD     Y4, Y3, Y3
+	PREFETCHT0 4224(SI)(R8*1)
+	PREFETCHT0 4288(SI)(R8*1)
+	VMOVDQU    128(SI)(R8*1), Y4
+	VMOVDQU    160(SI)(R8*1), Y5
+	VCMPPD     $0x03, Y5, Y4, Y6
+	VPOR       Y6, Y2, Y2
+	VMINPD     Y5, Y4, Y4
+	VMOVDQU    192(SI)(R8*1), Y5
+	VMOVDQU    224(SI)(R8*1), Y6
+	VCMPPD     $0x03, Y6, Y5, Y7
+	VPOR       Y7, Y2, Y2
+	VMINPD     Y6, Y5, Y5
+	VMINPD     Y5, Y4, Y4
+	VMINPD     Y4, Y3, Y3
+	VMINPD     Y3, Y1, Y1
+	VMOVAPS    Y1, Y1
+	ADDQ       $0x00000100, R8
+
+by8Test:
+	CMPQ R8, R9
+	JLE  by8
+	LEAQ -1(DI), R9
+	JMP  by1Test
+
+by1:
+	VMOVDQU (SI)(R8*1), Y3
+	VCMPPD  $0x03, Y3, Y3, Y4
+	VPOR    Y4, Y2, Y2
+	VMINPD  Y3, Y1, Y1
+	VMOVAPS Y1, Y1
+	ADDQ    $0x00000020, R8
+
+by1Test:
+	CMPQ     R8, R9
+	JLE      by1
+	VPERMQ   $0x4e, Y1, Y3
+	VMINPD   Y3, Y1, Y1
+	VMOVAPS  Y1, Y1
+	VPSHUFD  $0x4e, Y1, Y3
+	VMINPD   Y3, Y1, Y1
+	VMOVAPS  Y1, Y1
+	VPTEST   Y2, Y2
+	JZ       numbers
+	VPCMPEQD Y1, Y1, Y1
+
+numbers:
+	VMOVSD X1, (AX)
+	TESTQ  CX, CX
+	JNZ    find
+	VCMPPD $0x08, Y0, Y1, Y2
+	VPTEST Y2, Y2
+	JZ     next
+
+find:
+	MOVQ $-32, R8
+
+look:
+	ADDQ      $0x20, R8
+	CMPQ      R8, DI
+	CMOVQGT   DI, R8
+	VMOVDQU   (SI)(R8*1), Y2
+	VCMPPD    $0x00, Y1, Y2, Y3
+	VCMPPD    $0x03, Y2, Y2, Y2
+	VPOR      Y3, Y2, Y2
+	VMOVMSKPD Y2, R9
+	TESTL     R9, R9
+	JNZ       found
+	CMPQ      R8, DI
+	JLT       look
+	INCL      R9
+
+found:
+	TZCNTL R9, R9
+	SHRQ   $0x03, R8
+	ADDQ   R9, R8
+	VMOVSD (SI)(R8*8), X1
+	VMOVSD X1, (AX)
+	TESTQ  CX, CX
+	JZ     next
+	MOVL   R8, (CX)
+	ADDQ   $0x04, CX
+
+next:
+	ADDQ $0x08, AX
+	ADDQ DX, SI
+	DECQ BX
+	JNZ  row
+	VZEROUPPER
+	RET
+
+// func extremesMaximumInt32AVX2(values *byte, positions *uint32, src *byte, n int, rows int)
+// Requires: AVX, AVX2, BMI, CMOV, MMX+
+TEXT ·extremesMaximumInt32AVX2(SB), NOSPLIT, $0-40
+	MOVQ  values+0(FP), AX
+	MOVQ  positions+8(FP), CX
+	MOVQ  n+24(FP), DX
+	MOVQ  rows+32(FP), BX
+	MOVQ  src+16(FP), SI
+	SHLQ  $0x02, DX
+	LEAQ  -32(DX), DI
+	VPXOR Y0, Y0, Y0
+
+row:
+	VMOVDQU (SI)(DI*1), Y0
+	VPXOR   Y1, Y1, Y1
+	XORL    R8, R8
+	LEAQ    -224(DI), R9
+	JMP     by8Test
+
+by8:
+	PREFETCHT0 4096(SI)(R8*1)
+	PREFETCHT0 4160(SI)(R8*1)
+	VMOVDQU    (SI)(R8*1), Y1
+	VMOVDQU    32(SI)(R8*1), Y2
+	VPMAXSD    Y2, Y1, Y1
+	VMOVDQU    64(SI)(R8*1), Y2
+	VMOVDQU    96(SI)(R8*1), Y3
+	VPMAXSD    Y3, Y2, Y2
+	VPMAXSD    Y2, Y1, Y1
+	PREFETCHT0 4224(SI)(R8*1)
+	PREFETCHT0 4288(SI)(R8*1)
+	VMOVDQU    128(SI)(R8*1), Y2
+	VMOVDQU    160(SI)(R8*1), Y3
+	VPMAXSD    Y3, Y2, Y2
+	VMOVDQU    192(SI)(R8*1), Y3
+	VMOVDQU    224(SI)(R8*1), Y4
+	VPMAXSD    Y4, Y3, Y3
+	VPMAXSD    Y3, Y2, Y2
+	VPMAXSD    Y2, Y1, Y1
+	VPMAXSD    Y1, Y0, Y0
+	VMOVAPS    Y0, Y0
+	ADDQ       $0x00000100, R8
+
+by8Test:
+	CMPQ R8, R9
+	JLE  by8
+	LEAQ -1(DI), R9
+	JMP  by1Test
+
+by1:
+	VMOVDQU (SI)(R8*1), Y1
+	VPMAXSD Y1, Y0, Y0
+	VMOVAPS Y0, Y0
+	ADDQ    $0x00000020, R8
+
+by1Test:
+	CMPQ    R8, R9
+	JLE     by1
+	VPERMQ  $0x4e, Y0, Y1
+	VPMAXSD Y1, Y0, Y0
+	VMOVAPS Y0, Y0
+	VPSHUFD $0x4e, Y0, Y1
+	VPMAXSD Y1, Y0, Y0
+	VMOVAPS Y0, Y0
+	VPSHUFD $0xb1, Y0, Y1
+	VPMAXSD Y1, Y0, Y0
+	VMOVAPS Y0, Y0
+	VMOVSS  X0, (AX)
+	TESTQ   CX, CX
+	JZ      next
+	MOVQ    $-32, R8
+
+look:
+	ADDQ      $0x20, R8
+	CMPQ      R8, DI
+	CMOVQGT   DI, R8
+	VMOVDQU   (SI)(R8*1), Y1
+	VPCMPEQD  Y1, Y0, Y1
+	VMOVMSKPS Y1, R9
+	TESTL     R9, R9
+	JNZ       found
+	CMPQ      R8, DI
+	JLT       look
+	INCL      R9
+
+found:
+	TZCNTL R9, R9
+	SHRQ   $0x02, R8
+	ADDQ   R9, R8
+	VMOVSS (SI)(R8*4), X0
+	VMOVSS X0, (AX)
+	TESTQ  CX, CX
+	JZ     next
+	MOVL   R8, (CX)
+	ADDQ   $0x04, CX
+
+next:
+	ADDQ $0x04, AX
+	ADDQ DX, SI
+	DECQ BX
+	JNZ  row
+	VZEROUPPER
+	RET
+
+// func extremesMaximumInt64AVX2(values *byte, positions *uint32, src *byte, n int, rows int)
+// Requires: AVX, AVX2, BMI, CMOV, MMX+
+TEXT ·extremesMaximumInt64AVX2(SB), NOSPLIT, $0-40
+	MOVQ  values+0(FP), AX
+	MOVQ  positions+8(FP), CX
+	MOVQ  n+24(FP), DX
+	MOVQ  rows+32(FP), BX
+	MOVQ  src+16(FP), SI
+	SHLQ  $0x03, DX
+	LEAQ  -32(DX), DI
+	VPXOR Y0, Y0, Y0
+
+row:
+	VMOVDQU (SI)(DI*1), Y0
+	VPXOR   Y1, Y1, Y1
+	XORL    R8, R8
+	LEAQ    -224(DI), R9
+	JMP     by8Test
+
+by8:
+	PREFETCHT0 4096(SI)(R8*1)
+	PREFETCHT0 4160(SI)(R8*1)
+	VMOVDQU    (SI)(R8*1), Y1
+	VMOVDQU    32(SI)(R8*1), Y2
+	VPCMPGTQ   Y1, Y2, Y3
+	VBLENDVPD  Y3, Y2, Y1, Y1
+	VMOVDQU    64(SI)(R8*1), Y2
+	VMOVDQU    96(SI)(R8*1), Y3
+	VPCMPGTQ   Y2, Y3, Y4
+	VBLENDVPD  Y4, Y3, Y2, Y2
+	VPCMPGTQ   Y1, Y2, Y3
+	VBLENDVPD  Y3, Y2, Y1, Y1
+	PREFETCHT0 4224(SI)(R8*1)
+	PREFETCHT0 4288(SI)(R8*1)
+	VMOVDQU    128(SI)(R8*1), Y2
+	VMOVDQU    160(SI)(R8*1), Y3
+	VPCMPGTQ   Y2, Y3, Y4
+	VBLENDVPD  Y4, Y3, Y2, Y2
+	VMOVDQU    192(SI)(R8*1), Y3
+	VMOVDQU    224(SI)(R8*1), Y4
+	VPCMPGTQ   Y3, Y4, Y5
+	VBLENDVPD  Y5, Y4, Y3, Y3
+	VPCMPGTQ   Y2, Y3, Y4
+	VBLENDVPD  Y4, Y3, Y2, Y2
+	VPCMPGTQ   Y1, Y2, Y3
+	VBLENDVPD  Y3, Y2, Y1, Y1
+	VPCMPGTQ   Y0, Y1, Y2
+	VBLENDVPD  Y2, Y1, Y0, Y0
+	VMOVAPS    Y0, Y0
+	ADDQ       $0x00000100, R8
+
+by8Test:
+	CMPQ R8, R9
+	JLE  by8
+	LEAQ -1(DI), R9
+	JMP  by1Test
+
+by1:
+	VMOVDQU   (SI)(R8*1), Y1
+	VPCMPGTQ  Y0, Y1, Y2
+	VBLENDVPD Y2, Y1, Y0, Y0
+	VMOVAPS   Y0, Y0
+	ADDQ      $0x00000020, R8
+
+by1Test:
+	CMPQ      R8, R9
+	JLE       by1
+	VPERMQ    $0x4e, Y0, Y1
+	VPCMPGTQ  Y0, Y1, Y2
+	VBLENDVPD Y2, Y1, Y0, Y0
+	VMOVAPS   Y0, Y0
+	VPSHUFD   $0x4e, Y0, Y1
+	VPCMPGTQ  Y0, Y1, Y2
+	VBLENDVPD Y2, Y1, Y0, Y0
+	VMOVAPS   Y0, Y0
+	VMOVSD    X0, (AX)
+	TESTQ     CX, CX
+	JZ        next
+	MOVQ      $-32, R8
+
+look:
+	ADDQ      $0x20, R8
+	CMPQ      R8, DI
+	CMOVQGT   DI, R8
+	VMOVDQU   (SI)(R8*1), Y1
+	VPCMPEQQ  Y1, Y0, Y1
+	VMOVMSKPD Y1, R9
+	TESTL     R9, R9
+	JNZ       found
+	CMPQ      R8, DI
+	JLT       look
+	INCL      R9
+
+found:
+	TZCNTL R9, R9
+	SHRQ   $0x03, R8
+	ADDQ   R9, R8
+	VMOVSD (SI)(R8*8), X0
+	VMOVSD X0, (AX)
+	TESTQ  CX, CX
+	JZ     next
+	MOVL   R8, (CX)
+	ADDQ   $0x04, CX
+
+next:
+	ADDQ $0x08, AX
+	ADDQ DX, SI
+	DECQ BX
+	JNZ  row
+	VZEROUPPER
+	RET
+
+// func extremesMaximumUint32AVX2(values *byte, positions *uint32, src *byte, n int, rows int)
+// Requires: AVX, AVX2, BMI, CMOV, MMX+
+TEXT ·extremesMaximumUint32AVX2(SB), NOSPLIT, $0-40
+	MOVQ  values+0(FP), AX
+	MOVQ  positions+8(FP), CX
+	MOVQ  n+24(FP), DX
+	MOVQ  rows+32(FP), BX
+	MOVQ  src+16(FP), SI
+	SHLQ  $0x02, DX
+	LEAQ  -32(DX), DI
+	VPXOR Y0, Y0, Y0
+
+row:
+	VMOVDQU (SI)(DI*1), Y0
+	VPXOR   Y1, Y1, Y1
+	XORL    R8, R8
+	LEAQ    -224(DI), R9
+	JMP     by8Test
+
+by8:
+	PREFETCHT0 4096(SI)(R8*1)
+	PREFETCHT0 4160(SI)(R8*1)
+	VMOVDQU    (SI)(R8*1), Y1
+	VMOVDQU    32(SI)(R8*1), Y2
+	VPMAXUD    Y2, Y1, Y1
+	VMOVDQU    64(SI)(R8*1), Y2
+	VMOVDQU    96(SI)(R8*1), Y3
+	VPMAXUD    Y3, Y2, Y2
+	VPMAXUD    Y2, Y1, Y1
+	PREFETCHT0 4224(SI)(R8*1)
+	PREFETCHT0 4288(SI)(R8*1)
+	VMOVDQU    128(SI)(R8*1), Y2
+	VMOVDQU    160(SI)(R8*1), Y3
+	VPMAXUD    Y3, Y2, Y2
+	VMOVDQU    192(SI)(R8*1), Y3
+	VMOVDQU    224(SI)(R8*1), Y4
+	VPMAXUD    Y4, Y3, Y3
+	VPMAXUD    Y3, Y2, Y2
+	VPMAXUD    Y2, Y1, Y1
+	VPMAXUD    Y1, Y0, Y0
+	VMOVAPS    Y0, Y0
+	ADDQ       $0x00000100, R8
+
+by8Test:
+	CMPQ R8, R9
+	JLE  by8
+	LEAQ -1(DI), R9
+	JMP  by1Test
+
+by1:
+	VMOVDQU (SI)(R8*1), Y1
+	VPMAXUD Y1, Y0, Y0
+	VMOVAPS Y0, Y0
+	ADDQ    $0x00000020, R8
+
+by1Test:
+	CMPQ    R8, R9
+	JLE     by1
+	VPERMQ  $0x4e, Y0, Y1
+	VPMAXUD Y1, Y0, Y0
+	VMOVAPS Y0, Y0
+	VPSHUFD $0x4e, Y0, Y1
+	VPMAXUD Y1, Y0, Y0
+	VMOVAPS Y0, Y0
+	VPSHUFD $0xb1, Y0, Y1
+	VPMAXUD Y1, Y0, Y0
+	VMOVAPS Y0, Y0
+	VMOVSS  X0, (AX)
+	TESTQ   CX, CX
+	JZ      next
+	MOVQ    $-32, R8
+
+look:
+	ADDQ      $0x20, R8
+	CMPQ      R8, DI
+	CMOVQGT   DI, R8
+	VMOVDQU   (SI)(R8*1), Y1
+	VPCMPEQD  Y1, Y0, Y1
+	VMOVMSKPS Y1, R9
+	TESTL     R9, R9
+	JNZ       found
+	CMPQ      R8, DI
+	JLT       look
+	INCL      R9
+
+found:
+	TZCNTL R9, R9
+	SHRQ   $0x02, R8
+	ADDQ   R9, R8
+	VMOVSS (SI)(R8*4), X0
+	VMOVSS X0, (AX)
+	TESTQ  CX, CX
+	JZ     next
+	MOVL   R8, (CX)
+	ADDQ   $0x04, CX
+
+next:
+	ADDQ $0x04, AX
+	ADDQ DX, SI
+	DECQ BX
+	JNZ  row
+	VZEROUPPER
+	RET
+
+// func extremesMaximumUint64AVX2(values *byte, positions *uint32, src *byte, n int, rows int)
+// Requires: AVX, AVX2, BMI, CMOV, MMX+
+TEXT ·extremesMaximumUint64AVX2(SB), NOSPLIT, $0-40
+	MOVQ         values+0(FP), AX
+	MOVQ         positions+8(FP), CX
+	MOVQ         n+24(FP), DX
+	MOVQ         rows+32(FP), BX
+	MOVQ         src+16(FP), SI
+	SHLQ         $0x03, DX
+	LEAQ         -32(DX), DI
+	MOVQ         $-9223372036854775808, R8
+	VMOVQ        R8, X0
+	VPBROADCASTQ X0, Y0
+	VPXOR        Y1, Y1, Y1
+
+row:
+	VMOVDQU (SI)(DI*1), Y1
+	VPXOR   Y2, Y2, Y2
+	XORL    R8, R8
+	LEAQ    -224(DI), R9
+	JMP     by8Test
+
+by8:
+	PREFETCHT0 4096(SI)(R8*1)
+	PREFETCHT0 4160(SI)(R8*1)
+	VMOVDQU    (SI)(R8*1), Y2
+	VMOVDQU    32(SI)(R8*1), Y3
+	VPXOR      Y2, Y0, Y4
+	VPXOR      Y3, Y0, Y5
+	VPCMPGTQ   Y4, Y5, Y4
+	VBLENDVPD  Y4, Y3, Y2, Y2
+	VMOVDQU    64(SI)(R8*1), Y3
+	VMOVDQU    96(SI)(R8*1), Y4
+	VPXOR      Y3, Y0, Y5
+	VPXOR      Y4, Y0, Y6
+	VPCMPGTQ   Y5, Y6, Y5
+	VBLENDVPD  Y5, Y4, Y3, Y3
+	VPXOR      Y2, Y0, Y4
+	VPXOR      Y3, Y0, Y5
+	VPCMPGTQ   Y4, Y5, Y4
+	VBLENDVPD  Y4, Y3, Y2, Y2
+	PREFETCHT0 4224(SI)(R8*1)
+	PREFETCHT0 4288(SI)(R8*1)
+	VMOVDQU    128(SI)(R8*1), Y3
+	VMOVDQU    160(SI)(R8*1), Y4
+	VPXOR      Y3, Y0, Y5
+	VPXOR      Y4, Y0, Y6
+	VPCMPGTQ   Y5, Y6, Y5
+	VBLENDVPD  Y5, Y4, Y3, Y3
+	VMOVDQU    192(SI)(R8*1), Y4
+	VMOVDQU    224(SI)(R8*1), Y5
+	VPXOR      Y4, Y0, Y6
+	VPXOR      Y5, Y0, Y7
+	VPCMPGTQ   Y6, Y7, Y6
+	VBLENDVPD  Y6, Y5, Y4, Y4
+	VPXOR      Y3, Y0, Y5
+	VPXOR      Y4, Y0, Y6
+	VPCMPGTQ   Y5, Y6, Y5
+	VBLENDVPD  Y5, Y4, Y3, Y3
+	VPXOR      Y2, Y0, Y4
+	VPXOR      Y3, Y0, Y5
+	VPCMPGTQ   Y4, Y5, Y4
+	VBLENDVPD  Y4, Y3, Y2, Y2
+	VPXOR      Y1, Y0, Y3
+	VPXOR      Y2, Y0, Y4
+	VPCMPGTQ   Y3, Y4, Y3
+	VBLENDVPD  Y3, Y2, Y1, Y1
+	VMOVAPS    Y1, Y1
+	ADDQ       $0x00000100, R8
+
+by8Test:
+	CMPQ R8, R9
+	JLE  by8
+	LEAQ -1(DI), R9
+	JMP  by1Test
+
+by1:
+	VMOVDQU   (SI)(R8*1), Y2
+	VPXOR     Y1, Y0, Y3
+	VPXOR     Y2, Y0, Y4
+	VPCMPGTQ  Y3, Y4, Y3
+	VBLENDVPD Y3, Y2, Y1, Y1
+	VMOVAPS   Y1, Y1
+	ADDQ      $0x00000020, R8
+
+by1Test:
+	CMPQ      R8, R9
+	JLE       by1
+	VPERMQ    $0x4e, Y1, Y2
+	VPXOR     Y1, Y0, Y3
+	VPXOR     Y2, Y0, Y4
+	VPCMPGTQ  Y3, Y4, Y3
+	VBLENDVPD Y3, Y2, Y1, Y1
+	VMOVAPS   Y1, Y1
+	VPSHUFD   $0x4e, Y1, Y2
+	VPXOR     Y1, Y0, Y3
+	VPXOR     Y2, Y0, Y4
+	VPCMPGTQ  Y3, Y4, Y3
+	VBLENDVPD Y3, Y2, Y1, Y1
+	VMOVAPS   Y1, Y1
+	VMOVSD    X1, (AX)
+	TESTQ     CX, CX
+	JZ        next
+	MOVQ      $-32, R8
+
+look:
+	ADDQ      $0x20, R8
+	CMPQ      R8, DI
+	CMOVQGT   DI, R8
+	VMOVDQU   (SI)(R8*1), Y2
+	VPCMPEQQ  Y2, Y1, Y2
+	VMOVMSKPD Y2, R9
+	TESTL     R9, R9
+	JNZ       found
+	CMPQ      R8, DI
+	JLT       look
+	INCL      R9
+
+found:
+	TZCNTL R9, R9
+	SHRQ   $0x03, R8
+	ADDQ   R9, R8
+	VMOVSD (SI)(R8*8), X1
+	VMOVSD X1, (AX)
+	TESTQ  CX, CX
+	JZ     next
+	MOVL   R8, (CX)
+	ADDQ   $0x04, CX
+
+next:
+	ADDQ $0x08, AX
+	ADDQ DX, SI
+	DECQ BX
+	JNZ  row
+	VZEROUPPER
+	RET
+
+// func extremesMaximumFloat32AVX2(values *byte, positions *uint32, src *byte, n int, rows int)
+// Requires: AVX, AVX2, BMI, CMOV, MMX+
+TEXT ·extremesMaximumFloat32AVX2(SB), NOSPLIT, $0-40
+	MOVQ  values+0(FP), AX
+	MOVQ  positions+8(FP), CX
+	MOVQ  n+24(FP), DX
+	MOVQ  rows+32(FP), BX
+	MOVQ  src+16(FP), SI
+	SHLQ  $0x02, DX
+	LEAQ  -32(DX), DI
+	VPXOR Y0, Y0, Y0
+
+row:
+	VMOVDQU (SI)(DI*1), Y1
+	VPXOR   Y2, Y2, Y2
+	VCMPPS  $0x03, Y1, Y1, Y3
+	VPOR    Y3, Y2, Y2
+	XORL    R8, R8
+	LEAQ    -224(DI), R9
+	JMP     by8Test
+
+by8:
+	PREFETCHT0 4096(SI)(R8*1)
+	PREFETCHT0 4160(SI)(R8*1)
+	VMOVDQU    (SI)(R8*1), Y3
+	VMOVDQU    32(SI)(R8*1), Y4
+	VCMPPS     $0x03, Y4, Y3, Y5
+	VPOR       Y5, Y2, Y2
+	VMAXPS     Y4, Y3, Y3
+	VMOVDQU    64(SI)(R8*1), Y4
+	VMOVDQU    96(SI)(R8*1), Y5
+	VCMPPS     $0x03, Y5, Y4, Y6
+	VPOR       Y6, Y2, Y2
+	VMAXPS     Y5, Y4, Y4
+	VMAXPS     Y4, Y3, Y3
+	PREFETCHT0 4224(SI)(R8*1)
+	PREFETCHT0 4288(SI)(R8*1)
+	VMOVDQU    128(SI)(R8*1), Y4
+	VMOVDQU    160(SI)(R8*1), Y5
+	VCMPPS     $0x03, Y5, Y4, Y6
+	VPOR       Y6, Y2, Y2
+	VMAXPS     Y5, Y4, Y4
+	VMOVDQU    192(SI)(R8*1), Y5
+	VMOVDQU    224(SI)(R8*1), Y6
+	VCMPPS     $0x03, Y6, Y5, Y7
+	VPOR       Y7, Y2, Y2
+	VMAXPS     Y6, Y5, Y5
+	VMAXPS     Y5, Y4, Y4
+	VMAXPS     Y4, Y3, Y3
+	VMAXPS     Y3, Y1, Y1
+	VMOVAPS    Y1, Y1
+	ADDQ       $0x00000100, R8
+
+by8Test:
+	CMPQ R8, R9
+	JLE  by8
+	LEAQ -1(DI), R9
+	JMP  by1Test
+
+by1:
+	VMOVDQU (SI)(R8*1), Y3
+	VCMPPS  $0x03, Y3, Y3, Y4
+	VPOR    Y4, Y2, Y2
+	VMAXPS  Y3, Y1, Y1
+	VMOVAPS Y1, Y1
+	ADDQ    $0x00000020, R8
+
+by1Test:
+	CMPQ     R8, R9
+	JLE      by1
+	VPERMQ   $0x4e, Y1, Y3
+	VMAXPS   Y3, Y1, Y1
+	VMOVAPS  Y1, Y1
+	VPSHUFD  $0x4e, Y1, Y3
+	VMAXPS   Y3, Y1, Y1
+	VMOVAPS  Y1, Y1
+	VPSHUFD  $0xb1, Y1, Y3
+	VMAXPS   Y3, Y1, Y1
+	VMOVAPS  Y1, Y1
+	VPTEST   Y2, Y2
+	JZ       numbers
+	VPCMPEQD Y1, Y1, Y1
+
+numbers:
+	VMOVSS X1, (AX)
+	TESTQ  CX, CX
+	JNZ    find
+	VCMPPS $0x08, Y0, Y1, Y2
+	VPTEST Y2, Y2
+	JZ     next
+
+find:
+	MOVQ $-32, R8
+
+look:
+	ADDQ      $0x20, R8
+	CMPQ      R8, DI
+	CMOVQGT   DI, R8
+	VMOVDQU   (SI)(R8*1), Y2
+	VCMPPS    $0x00, Y1, Y2, Y3
+	VCMPPS    $0x03, Y2, Y2, Y2
+	VPOR      Y3, Y2, Y2
+	VMOVMSKPS Y2, R9
+	TESTL     R9, R9
+	JNZ       found
+	CMPQ      R8, DI
+	JLT       look
+	INCL      R9
+
+found:
+	TZCNTL R9, R9
+	SHRQ   $0x02, R8
+	ADDQ   R9, R8
+	VMOVSS (SI)(R8*4), X1
+	VMOVSS X1, (AX)
+	TESTQ  CX, CX
+	JZ     next
+	MOVL   R8, (CX)
+	ADDQ   $0x04, CX
+
+next:
+	ADDQ $0x04, AX
+	ADDQ DX, SI
+	DECQ BX
+	JNZ  row
+	VZEROUPPER
+	RET
+
+// func extremesMaximumFloat64AVX2(values *byte, positions *uint32, src *byte, n int, rows int)
+// Requires: AVX, AVX2, BMI, CMOV, MMX+
+TEXT ·extremesMaximumFloat64AVX2(SB), NOSPLIT, $0-40
+	MOVQ  values+0(FP), AX
+	MOVQ  positions+8(FP), CX
+	MOVQ  n+24(FP), DX
+	MOVQ  rows+32(FP), BX
+	MOVQ  src+16(FP), SI
+	SHLQ  $0x03, DX
+	LEAQ  -32(DX), DI
+	VPXOR Y0, Y0, Y0
+
+row:
+	VMOVDQU (SI)(DI*1), Y1
+	VPXOR   Y2, Y2, Y2
+	VCMPPD  $0x03, Y1, Y1, Y3
+	VPOR    Y3, Y2, Y2
+	XORL    R8, R8
+	LEAQ    -224(DI), R9
+	JMP     by8Test
+
+by8:
+	PREFETCHT0 4096(SI)(R8*1)
+	PREFETCHT0 4160(SI)(R8*1)
+	VMOVDQU    (SI)(R8*1), Y3
+	VMOVDQU    32(SI)(R8*1), Y4
+	VCMPPD     $0x03, Y4, Y3, Y5
+	VPOR       Y5, Y2, Y2
+	VMAXPD     Y4, Y3, Y3
+	VMOVDQU    64(SI)(R8*1), Y4
+	VMOVDQU    96(SI)(R8*1), Y5
+	VCMPPD     $0x03, Y5, Y4, Y6
+	VPOR       Y6, Y2, Y2
+	VMAXPD     Y5, Y4, Y4
+	VMAXPD     Y4, Y3, Y3
+	PREFETCHT0 4224(SI)(R8*1)
+	PREFETCHT0 4288(SI)(R8*1)
+	VMOVDQU    128(SI)(R8*1), Y4
+	VMOVDQU    160(SI)(R8*1), Y5
+	VCMPPD     $0x03, Y5, Y4, Y6
+	VPOR       Y6, Y2, Y2
+	VMAXPD     Y5, Y4, Y4
+	VMOVDQU    192(SI)(R8*1), Y5
+	VMOVDQU    224(SI)(R8*1), Y6
+	VCMPPD     $0x03, Y6, Y5, Y7
+	VPOR       Y7, Y2, Y2
+	VMAXPD     Y6, Y5, Y5
+	VMAXPD     Y5, Y4, Y4
+	VMAXPD     Y4, Y3, Y3
+	VMAXPD     Y3, Y1, Y1
+	VMOVAPS    Y1, Y1
+	ADDQ       $0x00000100, R8
+
+by8Test:
+	CMPQ R8, R9
+	JLE  by8
+	LEAQ -1(DI), R9
+	JMP  by1Test
+
+by1:
+	VMOVDQU (SI)(R8*1), Y3
+	VCMPPD  $0x03, Y3, Y3, Y4
+	VPOR    Y4, Y2, Y2
+	VMAXPD  Y3, Y1, Y1
+	VMOVAPS Y1, Y1
+	ADDQ    $0x00000020, R8
+
+by1Test:
+	CMPQ     R8, R9
+	JLE      by1
+	VPERMQ   $0x4e, Y1, Y3
+	VMAXPD   Y3, Y1, Y1
+	VMOVAPS  Y1, Y1
+	VPSHUFD  $0x4e, Y1, Y3
+	VMAXPD   Y3, Y1, Y1
+	VMOVAPS  Y1, Y1
+	VPTEST   Y2, Y2
+	JZ       numbers
+	VPCMPEQD Y1, Y1, Y1
+
+numbers:
+	VMOVSD X1, (AX)
+	TESTQ  CX, CX
+	JNZ    find
+	VCMPPD $0x08, Y0, Y1, Y2
+	VPTEST Y2, Y2
+	JZ     next
+
+find:
+	MOVQ $-32, R8
+
+look:
+	ADDQ      $0x20, R8
+	CMPQ      R8, DI
+	CMOVQGT   DI, R8
+	VMOVDQU   (SI)(R8*1), Y2
+	VCMPPD    $0x00, Y1, Y2, Y3
+	VCMPPD    $0x03, Y2, Y2, Y2
+	VPOR      Y3, Y2, Y2
+	VMOVMSKPD Y2, R9
+	TESTL     R9, R9
+	JNZ       found
+	CMPQ      R8, DI
+	JLT       look
+	INCL      R9
+
+found:
+	TZCNTL R9, R9
+	SHRQ   $0x03, R8
+	ADDQ   R9, R8
+	VMOVSD (SI)(R8*8), X1
+	VMOVSD X1, (AX)
+	TESTQ  CX, CX
+	JZ     next
+	MOVL   R8, (CX)
+	ADDQ   $0x04, CX
+
+next:
+	ADDQ $0x08, AX
+	ADDQ DX, SI
+	DECQ BX
+	JNZ  row
 	VZEROUPPER
 	RET
 
@@ -8967,9 +11482,9 @@ TEXT ·sumColumns32AVX2(SB), NOSPLIT, $0-96
 row:
 	XORL R8, R8
 	LEAQ -32(SI), R9
-	JMP  columnTest32
+	JMP  columnVectorsTest
 
-column32:
+columnVectors:
 	VMOVDQU (DX)(R8*1), Y0
 	VMOVDQU (BX)(R8*1), Y1
 	VMOVDQU (CX)(R8*1), Y2
@@ -8987,13 +11502,13 @@ column32:
 	VMOVDQU Y0, (BX)(R8*1)
 	ADDQ    $0x00000020, R8
 
-columnTest32:
+columnVectorsTest:
 	CMPQ R8, R9
-	JLE  column32
+	JLE  columnVectors
 	LEAQ -4(SI), R9
-	JMP  columnTest4
+	JMP  columnElementsTest
 
-column4:
+columnElements:
 	VMOVSS (DX)(R8*1), X0
 	VMOVSS (BX)(R8*1), X1
 	VMOVSS (CX)(R8*1), X2
@@ -9011,9 +11526,9 @@ column4:
 	VMOVSS X0, (BX)(R8*1)
 	ADDQ   $0x00000004, R8
 
-columnTest4:
+columnElementsTest:
 	CMPQ R8, R9
-	JLE  column4
+	JLE  columnElements
 	ADDQ SI, AX
 	ADDQ SI, CX
 	CMPQ CX, DI
@@ -9191,9 +11706,9 @@ TEXT ·sumColumns64AVX2(SB), NOSPLIT, $0-96
 row:
 	XORL R8, R8
 	LEAQ -32(SI), R9
-	JMP  columnTest32
+	JMP  columnVectorsTest
 
-column32:
+columnVectors:
 	VMOVDQU (DX)(R8*1), Y0
 	VMOVDQU (BX)(R8*1), Y1
 	VMOVDQU (CX)(R8*1), Y2
@@ -9211,13 +11726,13 @@ column32:
 	VMOVDQU Y0, (BX)(R8*1)
 	ADDQ    $0x00000020, R8
 
-columnTest32:
+columnVectorsTest:
 	CMPQ R8, R9
-	JLE  column32
+	JLE  columnVectors
 	LEAQ -8(SI), R9
-	JMP  columnTest8
+	JMP  columnElementsTest
 
-column8:
+columnElements:
 	VMOVSD (DX)(R8*1), X0
 	VMOVSD (BX)(R8*1), X1
 	VMOVSD (CX)(R8*1), X2
@@ -9235,9 +11750,9 @@ column8:
 	VMOVSD X0, (BX)(R8*1)
 	ADDQ   $0x00000008, R8
 
-columnTest8:
+columnElementsTest:
 	CMPQ R8, R9
-	JLE  column8
+	JLE  columnElements
 	ADDQ SI, AX
 	ADDQ SI, CX
 	CMPQ CX, DI

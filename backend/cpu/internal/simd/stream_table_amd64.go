@@ -276,5 +276,17 @@ func vectorStream() *Stream {
 	s.Fold[backend.Maximum][dtype.Uint64] = foldMaximumUint64AVX2
 	s.Fold[backend.Maximum][dtype.Float32] = foldMaximumFloat32AVX2
 	s.Fold[backend.Maximum][dtype.Float64] = foldMaximumFloat64AVX2
+	s.Extremes[backend.Minimum][dtype.Int32] = extremesMinimumInt32AVX2
+	s.Extremes[backend.Minimum][dtype.Int64] = extremesMinimumInt64AVX2
+	s.Extremes[backend.Minimum][dtype.Uint32] = extremesMinimumUint32AVX2
+	s.Extremes[backend.Minimum][dtype.Uint64] = extremesMinimumUint64AVX2
+	s.Extremes[backend.Minimum][dtype.Float32] = extremesMinimumFloat32AVX2
+	s.Extremes[backend.Minimum][dtype.Float64] = extremesMinimumFloat64AVX2
+	s.Extremes[backend.Maximum][dtype.Int32] = extremesMaximumInt32AVX2
+	s.Extremes[backend.Maximum][dtype.Int64] = extremesMaximumInt64AVX2
+	s.Extremes[backend.Maximum][dtype.Uint32] = extremesMaximumUint32AVX2
+	s.Extremes[backend.Maximum][dtype.Uint64] = extremesMaximumUint64AVX2
+	s.Extremes[backend.Maximum][dtype.Float32] = extremesMaximumFloat32AVX2
+	s.Extremes[backend.Maximum][dtype.Float64] = extremesMaximumFloat64AVX2
 	return s
 }

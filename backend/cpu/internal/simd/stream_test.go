@@ -1,8 +1,10 @@
 package simd
 
 import (
+	"bytes"
 	"math"
 	"testing"
+	"unsafe"
 
 	"example.com/ordo/backend"
 	"example.com/ordo/dtype"
@@ -53,7 +55,7 @@ func testFold[T number](t *testing.T, fold Fold, op backend.Op, edge guard.Edge)
 		for rows := 1; rows <= FoldRows; rows++ {
 			stride := n + rng.IntN(gap+1)
 			src, dst := in.hold(pool[rng.IntN(len(pool)/2):][:(rows-1)*stride+n]), out.take(n)
-			fold(&mem.As[byte](dst)[0], &mem.As[byte](src)[0], n, stride*mem.SizeOf[T](), rows)
+			fold(&mem.As[byte](dst)[0], &mem.As[byte](src)[0], n, stride*mem.SizeOf[T](), rows, n%2*4096)
 			column := make([]T, rows)
 			for i, got := range dst {
 				for row := range column {
@@ -86,5 +88,51 @@ func foldColumn[T number](op backend.Op, column []T, balanced bool) T {
 		return min(x, y)
 	default:
 		return max(x, y)
+	}
+}
+
+func TestExtremes(t *testing.T) {
+	tests := map[dtype.DType]func(*testing.T, Extremes, backend.Op, guard.Edge){
+		dtype.Int32: testExtremes[int32], dtype.Uint32: testExtremes[uint32], dtype.Float32: testExtremes[float32],
+		dtype.Int64: testExtremes[int64], dtype.Uint64: testExtremes[uint64], dtype.Float64: testExtremes[float64],
+	}
+	onEachTier(t, func(t *testing.T, tier *Tier, edge guard.Edge) {
+		for op, loops := range &tier.Stream.Extremes {
+			for d, loop := range &loops {
+				if loop != nil {
+					tests[dtype.DType(d)](t, loop, backend.Op(op), edge)
+				}
+			}
+		}
+	})
+}
+
+func testExtremes[T number](t *testing.T, loop Extremes, op backend.Op, edge guard.Edge) {
+	const rows, longest = 3, 150
+	rng, in, out, places := newRand(), newFence[T](t, rows*longest, edge), newFence[T](t, rows, edge), newFence[uint32](t, rows, edge)
+	for n := ExtremesMin; n <= longest; n += 1 + n/16 {
+		choices := []T{0, T(rng.Uint64()), T(rng.Uint64()), -T(rng.Uint32())}
+		if T(1)/2 != 0 {
+			choices = []T{0, T(negativeZero), T(rng.NormFloat64()), T(math.NaN()), -T(math.NaN())}
+		}
+		src := in.take(rows * n)
+		for i := range src { // the later choices are rare
+			src[i] = choices[rng.IntN([]int{2, len(choices)}[Bit(rng.IntN(n) == 0)])]
+		}
+		for _, positions := range [][]uint32{nil, places.take(rows)} {
+			values := out.take(rows)
+			loop(&mem.As[byte](values)[0], unsafe.SliceData(positions), &mem.As[byte](src)[0], n, rows)
+			for i := range rows {
+				row, first := src[i*n:][:n], 0
+				for j, x := range row {
+					if best := row[first]; !math.IsNaN(float64(best)) && (math.IsNaN(float64(x)) || op == backend.Minimum && x < best || op == backend.Maximum && x > best) {
+						first = j
+					}
+				}
+				if !bytes.Equal(mem.Bytes(&values[i]), mem.Bytes(&row[first])) || positions != nil && int(positions[i]) != first {
+					t.Fatalf("the %v of %T %v is %v, at %v; want element %d", op, row[0], row, values[i], positions, first)
+				}
+			}
+		}
 	}
 }

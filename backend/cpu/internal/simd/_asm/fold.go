@@ -12,22 +12,46 @@ import (
 
 // The loops in this file implement simd.Fold and simd.Sums, which state their contracts.
 
-// anyLength emits loops over a positive number of bytes: by vectors, and then an element at a time.
-func (t target) anyLength(label string, bytes reg.Register, body func(t target, offset reg.Register)) {
+// until emits a loop that moves an offset on by a step for as long as it is at most limit+slack.
+func until(label string, offset, limit reg.Register, step, slack int, body func()) {
+	last := GP64()
+	LEAQ(Mem{Base: limit}.Offset(slack), last)
+	JMP(LabelRef(label + "Test"))
+	Label(label)
+	body()
+	ADDQ(U32(step), offset)
+	Label(label + "Test")
+	CMPQ(offset, last)
+	JLE(LabelRef(label))
+}
+
+// anyLength emits loops over a positive number of bytes: by vectors, and then an element at a time. If the body
+// may be repeated, a vector that overlaps the one before stands for those elements.
+func (t target) anyLength(label string, bytes reg.Register, repeatable bool, body func(t target, offset reg.Register)) {
 	offset := GP64()
 	XORL(offset.As32(), offset.As32())
-	for _, t := range []target{t, {scalar, t.width}} {
-		step := max(t.bytes, t.width)
-		loop, test, last := fmt.Sprint(label, step), fmt.Sprint(label, "Test", step), GP64()
-		LEAQ(Mem{Base: bytes}.Offset(-step), last)
-		JMP(LabelRef(test))
-		Label(loop)
-		body(t, offset)
-		ADDQ(U32(step), offset)
-		Label(test)
-		CMPQ(offset, last)
-		JLE(LabelRef(loop))
+	Label(label + "Start")
+	until(label+"Vectors", offset, bytes, t.bytes, -t.bytes, func() { body(t, offset) })
+	if repeatable {
+		CMPQ(offset, bytes)
+		JE(LabelRef(label + "Rest"))
+		TESTQ(offset, offset)
+		JZ(LabelRef(label + "Rest"))
+		LEAQ(Mem{Base: bytes}.Offset(-t.bytes), offset)
+		JMP(LabelRef(label + "Start"))
+		Label(label + "Rest")
 	}
+	until(label+"Elements", offset, bytes, t.width, -t.width, func() { body(target{scalar, t.width}, offset) })
+}
+
+func parameter(name string) reg.Register { return Load(Param(name), GP64()) }
+
+// floatExtreme is the instruction, which gives y if either is NaN, or both are zero.
+func floatExtreme(greatest bool) function {
+	if greatest {
+		return instructed(nil, nil, VMAXPS, VMAXPD)
+	}
+	return instructed(nil, nil, VMINPS, VMINPD)
 }
 
 // folding returns the function with which an op folds. A float extreme need not be the first, which saves a step.
@@ -36,11 +60,7 @@ func (n number) folding(op string) (function, number) {
 		return n.arithmetic(op)
 	}
 	return method(func(t target, x, y Op) Op {
-		extreme := floats(t, VMINPS, VMINPD)
-		if op == "Maximum" {
-			extreme = floats(t, VMAXPS, VMAXPD)
-		}
-		return or(t, t.apply(extreme, y, x), t.compareFloats(unordered, x, x)) // the instruction keeps a NaN in y
+		return or(t, floatExtreme(op == "Maximum")(t)(x, y), t.compareFloats(unordered, x, x))
 	}), n
 }
 
@@ -60,9 +80,8 @@ func (tb *table) folds() {
 
 func (t target) fold(name string, f function) {
 	const foldRows = 8
-	TEXT(name, NOSPLIT, "func(dst, src *byte, n, stride, rows int)")
+	TEXT(name, NOSPLIT, "func(dst, src *byte, n, stride, rows, ahead int)")
 	Pragma("noescape")
-	parameter := func(name string) reg.Register { return Load(Param(name), GP64()) }
 	dst, src, bytes, stride, rows := Mem{Base: parameter("dst")}, Mem{Base: parameter("src")}, parameter("n"), parameter("stride"), parameter("rows")
 	SHLQ(U8(log2(t.width)), bytes)
 	combine := map[isa]func(x, y Op) Op{t.isa: f(t), scalar: f(target{scalar, t.width})}
@@ -71,7 +90,17 @@ func (t target) fold(name string, f function) {
 
 	triple := GP64()
 	LEAQ(Mem{Base: stride}.Idx(stride, 2), triple)
-	t.anyLength("tree", bytes, func(t target, offset reg.Register) {
+	next, step := Mem{Base: parameter("ahead")}, GP64()
+	CMPQ(next.Base, U8(1))
+	CMC()
+	SBBQ(step, step)
+	ANDQ(U32(foldRows*t.bytes), step)
+	ADDQ(src.Base, next.Base)
+	t.anyLength("tree", bytes, true, func(t target, offset reg.Register) {
+		for line := 0; line < foldRows*t.bytes; line += lineBytes {
+			PREFETCHT0(next.Offset(line))
+		}
+		ADDQ(step, next.Base)
 		row, op := Mem{Base: GP64()}, combine[t.isa]
 		four := func() Op {
 			return op(op(t.load(row), t.load(row.Idx(stride, 1))), op(t.load(row.Idx(stride, 2)), t.load(row.Idx(triple, 1))))
@@ -84,7 +113,7 @@ func (t target) fold(name string, f function) {
 	leave()
 
 	Label("few")
-	t.anyLength("chain", bytes, func(t target, offset reg.Register) {
+	t.anyLength("chain", bytes, true, func(t target, offset reg.Register) {
 		row, rest, next, test := Mem{Base: GP64()}, GP64(), fmt.Sprint("next", t.bytes), fmt.Sprint("more", t.bytes)
 		LEAQ(src.Idx(offset, 1), row.Base)
 		MOVQ(rows, rest)
@@ -175,7 +204,7 @@ func (t target) sumColumns() {
 	SHLQ(U8(log2(t.width)), row)
 	LEAQ(t.key(src, end), end)
 	Label("row")
-	t.anyLength("column", row, func(t target, offset reg.Register) {
+	t.anyLength("column", row, false, func(t target, offset reg.Register) {
 		r := t.runningAdd(running{t.load(sums.Idx(offset, 1)), t.load(excesses.Idx(offset, 1))}, t.load(src.Idx(offset, 1)))
 		t.move(r.sum, dst.Idx(offset, 1))
 		t.move(r.sum, sums.Idx(offset, 1))

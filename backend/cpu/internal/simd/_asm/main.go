@@ -74,6 +74,7 @@ func streamLoops() {
 	table.converts()
 	table.wheres()
 	table.folds()
+	table.extremes()
 	table.write("../stream_table_amd64.go")
 	for _, width := range []int{4, 8} {
 		target{avx2, width}.sumRow()

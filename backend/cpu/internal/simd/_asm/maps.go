@@ -58,7 +58,7 @@ const mapElems = 32
 // mapLoop emits a simd.Map whose result and operands have the given widths. Start emits what is needed once, and
 // returns the code for the i'th vector of results in a turn of the loop, given where the turn's operands are.
 func mapLoop(name string, width int, operands []int, start func() func(at []Mem, i int) Op) {
-	TEXT(name, NOSPLIT, "func(dst, x, y, z *byte, n int, fixed uint8)")
+	TEXT(name, NOSPLIT, "func(dst, x, y, z, ahead *byte, n int, fixed uint8)")
 	Pragma("noescape")
 	elems := min(lineBytes/width, mapElems)
 	dst, n, fixed := Mem{Base: Load(Param("dst"), GP64())}, Load(Param("n"), GP64()), Load(Param("fixed"), GP64())
@@ -74,8 +74,12 @@ func mapLoop(name string, width int, operands []int, start func() func(at []Mem,
 		ANDQ(U32(elems*w), step)
 		at, steps = append(at, Mem{Base: Load(Param("xyz"[i:i+1]), GP64())}), append(steps, step)
 	}
-	vector := start()
+	ahead, vector := Mem{Base: parameter("ahead")}, start()
 	Label("turn")
+	for line := 0; line < elems*slices.Max(append(operands, width)); line += lineBytes {
+		PREFETCHT0(ahead.Offset(line))
+	}
+	ADDQ(U32(elems*slices.Max(append(operands, width))), ahead.Base)
 	for i := range elems * width / avx2.bytes {
 		VMOVDQU(vector(at, i), dst.Offset(i*avx2.bytes))
 	}

@@ -145,7 +145,12 @@ func (t target) compress(f func(v int, order Op) Op, elements ...Mem) {
 func (t target) pick() {
 	t.function("pick", "func(dst, src []K, words []uint32)")
 	src := slice("src")
-	t.compress(func(v int, order Op) Op { return t.apply(VPERMD, src.Offset(v*t.bytes), order) }, src)
+	t.compress(func(v int, order Op) Op {
+		if v*t.bytes%lineBytes == 0 {
+			PREFETCHT0(src.Offset(streamAhead + v*t.bytes))
+		}
+		return t.apply(VPERMD, src.Offset(v*t.bytes), order)
+	}, src)
 }
 
 func positions() {

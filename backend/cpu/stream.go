@@ -6,70 +6,7 @@ import (
 
 	"example.com/ordo/backend"
 	"example.com/ordo/dtype"
-	"example.com/ordo/internal/mem"
 )
-
-// A run is evenly spaced elements in a buffer. Its offset and stride count elements.
-type run struct {
-	data           []byte
-	offset, stride int
-}
-
-// packed returns the run of adjacent elements that starts at b.
-func packed(b []byte) run { return run{b, 0, 1} }
-
-// move copies n elements of the given size.
-func move(dst, src run, n, size int) {
-	switch {
-	case dst.stride == 1 && src.stride == 1:
-		copy(dst.data[dst.offset*size:], src.data[src.offset*size:][:n*size])
-	case dst.stride == 1 && src.stride == 0:
-		repeat(dst.data[dst.offset*size:][:n*size], src.data[src.offset*size:][:size])
-	case size == 1:
-		moveAs[uint8](dst, src, n)
-	case size == 2:
-		moveAs[uint16](dst, src, n)
-	case size == 4:
-		moveAs[uint32](dst, src, n)
-	case size == 8:
-		moveAs[uint64](dst, src, n)
-	default:
-		moveAs[[2]uint64](dst, src, n)
-	}
-}
-
-// repeat fills dst with copies of a pattern.
-func repeat(dst, pattern []byte) { mem.Repeat(dst, copy(dst, pattern)) }
-
-func moveAs[T any](dst, src run, n int) {
-	to, from := mem.As[T](dst.data), mem.As[T](src.data)
-	for i, j := dst.offset, src.offset; n > 0; i, j, n = i+dst.stride, j+src.stride, n-1 {
-		to[i] = from[j]
-	}
-}
-
-// pick copies element index[i] of src to element i of dst.
-func pick[I uint32 | int64](dst, src run, index []I, size int) {
-	switch size {
-	case 1:
-		pickAs[uint8](dst, src, index)
-	case 2:
-		pickAs[uint16](dst, src, index)
-	case 4:
-		pickAs[uint32](dst, src, index)
-	case 8:
-		pickAs[uint64](dst, src, index)
-	default:
-		pickAs[[2]uint64](dst, src, index)
-	}
-}
-
-func pickAs[T any, I uint32 | int64](dst, src run, index []I) {
-	to, from := mem.As[T](dst.data), mem.As[T](src.data)
-	for i, j := range index {
-		to[dst.offset+i*dst.stride] = from[src.offset+int(j)*src.stride]
-	}
-}
 
 // A stream is a view seen as one list of elements in row-major order. Kernels read a block of it at a
 // time, so that their loops see only adjacent elements, whatever the layout.
@@ -176,12 +113,39 @@ func (s *stream) read(buf []byte, lo, hi int) []byte {
 		s.program.run(buf, lo, hi)
 		return buf[:(hi-lo)*size]
 	}
-	dst := packed(buf)
-	for src, n := range s.runs(lo, hi) {
-		move(dst, src, n, size)
-		dst.offset += n
-	}
+	s.transfer(buf, lo, hi, false)
 	return buf[:(hi-lo)*size]
+}
+
+// shortRun is the length below which it is quicker to move runs together, and across rather than along them.
+const shortRun = 32
+
+// transfer copies elements [lo, hi) to the start of buf, or back.
+func (s *stream) transfer(buf []byte, lo, hi int, back bool) {
+	l, size, near := &s.layout, s.dtype.Size(), packed(buf)
+	for last := len(l.Shape) - 1; lo < hi; {
+		far, n := run{s.data, l.Position(lo), l.Strides[last]}, hi-lo
+		if last > 0 {
+			columns := l.Shape[last]
+			if n = min(n, columns-lo%columns); n == columns && columns < shortRun {
+				rows := min((hi-lo)/columns, l.Shape[last-1]-lo/columns%l.Shape[last-1], blockElems/4)
+				across, farAcross := run{buf, near.offset, columns}, run{s.data, far.offset, l.Strides[last-1]}
+				if n *= rows; back {
+					movers[size](farAcross, across, rows, columns, far.stride, 1)
+				} else {
+					movers[size](across, farAcross, rows, columns, 1, far.stride)
+				}
+				lo, near.offset = lo+n, near.offset+n
+				continue
+			}
+		}
+		if back {
+			move(far, near, n, size)
+		} else {
+			move(near, far, n, size)
+		}
+		lo, near.offset = lo+n, near.offset+n
+	}
 }
 
 // readInto stores elements [lo, hi) at the start of dst.
@@ -209,10 +173,4 @@ func (s *stream) readAs(d dtype.DType, buf []byte, lo, hi int) []byte {
 }
 
 // write stores src as elements [lo, hi).
-func (s *stream) write(src []byte, lo, hi int) {
-	from := packed(src)
-	for dst, n := range s.runs(lo, hi) {
-		move(dst, from, n, s.dtype.Size())
-		from.offset += n
-	}
-}
+func (s *stream) write(src []byte, lo, hi int) { s.transfer(src, lo, hi, true) }
