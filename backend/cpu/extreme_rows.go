@@ -5,6 +5,9 @@ import (
 	"example.com/ordo/internal/mem"
 )
 
+// rowSegment is how much of a row stays in the first-level cache for a second look.
+const rowSegment = 4096
+
 // A rowFinder finds the first NaN, or else the first extreme, of each row of a grid whose inner axis is 1, with a
 // vector loop that does all of that while a row is in the cache.
 type rowFinder struct {
@@ -15,7 +18,7 @@ type rowFinder struct {
 // find stores the extremes, and unless positions is nil, where they are.
 func (f *rowFinder) find(c *Context, values []byte, positions []uint32) error {
 	switch grain := streamGrain / f.n; {
-	case f.n > foldSegment:
+	case f.n > rowSegment:
 		return findInLong(c, *f, values, positions)
 	case f.outer <= grain:
 		return f.findInShort(values, positions, 0, f.outer)
@@ -31,7 +34,7 @@ func (f *rowFinder) withRoom(use func(buf []byte)) error {
 		use(nil)
 		return nil
 	}
-	block, err := mem.Get(foldSegment * f.src.dtype.Size())
+	block, err := mem.Get(rowSegment * f.src.dtype.Size())
 	if err == nil {
 		defer mem.Put(block)
 		use(block.Bytes)
@@ -41,7 +44,7 @@ func (f *rowFinder) withRoom(use func(buf []byte)) error {
 
 func (f *rowFinder) findInShort(values []byte, positions []uint32, from, to int) error {
 	return f.withRoom(func(buf []byte) {
-		for row, step := from, foldSegment/f.n; row < to; row += step {
+		for row, step := from, rowSegment/f.n; row < to; row += step {
 			var at *uint32
 			if positions != nil {
 				at = &positions[row]
@@ -55,20 +58,20 @@ func (f *rowFinder) findInShort(values []byte, positions []uint32, from, to int)
 // findInLong finds the extreme of each segment, then the first extreme of those, and then looks in that segment again.
 // A segment that would be too short for the loop, or past the end, starts earlier.
 func findInLong(c *Context, f rowFinder, values []byte, positions []uint32) error {
-	size, segments := f.src.dtype.Size(), max(divideUp(f.n, foldSegment), simd.ExtremesMin)
+	size, segments := f.src.dtype.Size(), max(divideUp(f.n, rowSegment), simd.ExtremesMin)
 	partial, err := mem.Get(f.outer * segments * size)
 	if err != nil {
 		return err
 	}
 	defer mem.Put(partial)
 	look := func(buf []byte, value *byte, position *uint32, row, segment int) (start int) {
-		start = min(segment*foldSegment, f.n-simd.ExtremesMin)
-		n := min(foldSegment, f.n-start)
+		start = min(segment*rowSegment, f.n-simd.ExtremesMin)
+		n := min(rowSegment, f.n-start)
 		f.loop(value, position, &f.src.read(buf, row*f.n+start, row*f.n+start+n)[0], n, 1)
 		return start
 	}
 
-	if err := c.Parallel(f.outer*segments, streamGrain/foldSegment, func(from, to int) error {
+	if err := c.Parallel(f.outer*segments, streamGrain/rowSegment, func(from, to int) error {
 		return f.withRoom(func(buf []byte) {
 			for task := from; task < to; task++ {
 				look(buf, &partial.Bytes[task*size], nil, task/segments, task%segments)
@@ -81,7 +84,7 @@ func findInLong(c *Context, f rowFinder, values []byte, positions []uint32) erro
 	if err := upper.find(c, values, positions); err != nil || positions == nil {
 		return err
 	}
-	return c.Parallel(f.outer, streamGrain/foldSegment, func(from, to int) error {
+	return c.Parallel(f.outer, streamGrain/rowSegment, func(from, to int) error {
 		return f.withRoom(func(buf []byte) {
 			for row := from; row < to; row++ {
 				start := look(buf, &values[row*size], &positions[row], row, int(positions[row]))

@@ -21,7 +21,7 @@ func (c *Context) Extreme(values, positions, in backend.View, op backend.Op, axe
 
 func (c *Context) reduce(dst []byte, positions []uint32, d dtype.DType, in backend.View, r backend.Reduction) error {
 	short, extremes := shortMax, simd.Tiers[0].Stream.Extremes[r.Op][d]
-	if extremes != nil {
+	if extremes != nil || simd.Tiers[0].Stream.Fold[r.Op][d] != nil {
 		short = simd.ExtremesMin - 1
 	}
 	g := gridOf(in, r.Axes, short)
@@ -103,7 +103,7 @@ func (c *Context) applyInit(results []byte, d dtype.DType, r backend.Reduction) 
 }
 
 // shortMax is the most elements in a row, or in a slab of narrow rows, for which gathering many into columns is
-// quicker than a start on each.
+// quicker than a start on each, where no vector loop takes many rows at a time.
 const shortMax = 32
 
 // gridOf returns the grid whose middle axis is the given axes of v. It must be closed.

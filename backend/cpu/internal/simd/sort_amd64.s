@@ -161,7 +161,7 @@ group:
 	RET
 
 // func within8AVX2(words []uint32, keys []int8, lo int8, hi int8)
-// Requires: AVX, AVX2, MMX+
+// Requires: AVX, AVX2
 TEXT ·within8AVX2(SB), NOSPLIT, $0-50
 	MOVQ         keys_base+24(FP), AX
 	MOVBQSX      lo+48(FP), CX
@@ -180,16 +180,15 @@ TEXT ·within8AVX2(SB), NOSPLIT, $0-50
 	XORL         DX, DX
 
 word:
-	PREFETCHT0 4096(AX)
-	VPADDB     (AX), Y0, Y2
-	VPCMPGTB   Y1, Y2, Y2
-	VPMOVMSKB  Y2, SI
-	NOTL       SI
-	MOVL       SI, (CX)(DX*4)
-	ADDQ       $0x00000020, AX
-	ADDQ       $0x00000001, DX
-	CMPQ       DX, BX
-	JB         word
+	VPADDB    (AX), Y0, Y2
+	VPCMPGTB  Y1, Y2, Y2
+	VPMOVMSKB Y2, SI
+	NOTL      SI
+	MOVL      SI, (CX)(DX*4)
+	ADDQ      $0x00000020, AX
+	ADDQ      $0x00000001, DX
+	CMPQ      DX, BX
+	JB        word
 	VZEROUPPER
 	RET
 
@@ -350,7 +349,7 @@ group:
 	RET
 
 // func within16AVX2(words []uint32, keys []int16, lo int16, hi int16)
-// Requires: AVX, AVX2, MMX+
+// Requires: AVX, AVX2
 TEXT ·within16AVX2(SB), NOSPLIT, $0-52
 	MOVQ         keys_base+24(FP), AX
 	MOVWQSX      lo+48(FP), CX
@@ -369,20 +368,19 @@ TEXT ·within16AVX2(SB), NOSPLIT, $0-52
 	XORL         DX, DX
 
 word:
-	PREFETCHT0 4096(AX)
-	VPADDW     (AX), Y0, Y2
-	VPCMPGTW   Y1, Y2, Y2
-	VPADDW     32(AX), Y0, Y3
-	VPCMPGTW   Y1, Y3, Y3
-	VPACKSSWB  Y3, Y2, Y2
-	VPERMQ     $0xd8, Y2, Y2
-	VPMOVMSKB  Y2, SI
-	NOTL       SI
-	MOVL       SI, (CX)(DX*4)
-	ADDQ       $0x00000040, AX
-	ADDQ       $0x00000001, DX
-	CMPQ       DX, BX
-	JB         word
+	VPADDW    (AX), Y0, Y2
+	VPCMPGTW  Y1, Y2, Y2
+	VPADDW    32(AX), Y0, Y3
+	VPCMPGTW  Y1, Y3, Y3
+	VPACKSSWB Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPMOVMSKB Y2, SI
+	NOTL      SI
+	MOVL      SI, (CX)(DX*4)
+	ADDQ      $0x00000040, AX
+	ADDQ      $0x00000001, DX
+	CMPQ      DX, BX
+	JB        word
 	VZEROUPPER
 	RET
 
@@ -539,7 +537,7 @@ group:
 	RET
 
 // func within32AVX2(words []uint32, keys []int32, lo int32, hi int32)
-// Requires: AVX, AVX2, MMX+
+// Requires: AVX, AVX2
 TEXT ·within32AVX2(SB), NOSPLIT, $0-56
 	MOVQ         keys_base+24(FP), AX
 	MOVL         lo+48(FP), CX
@@ -559,26 +557,25 @@ TEXT ·within32AVX2(SB), NOSPLIT, $0-56
 	XORL         DX, DX
 
 word:
-	PREFETCHT0 4096(AX)
-	VPADDD     (AX), Y0, Y3
-	VPCMPGTD   Y1, Y3, Y3
-	VPADDD     32(AX), Y0, Y4
-	VPCMPGTD   Y1, Y4, Y4
-	VPACKSSDW  Y4, Y3, Y3
-	VPADDD     64(AX), Y0, Y4
-	VPCMPGTD   Y1, Y4, Y4
-	VPADDD     96(AX), Y0, Y5
-	VPCMPGTD   Y1, Y5, Y5
-	VPACKSSDW  Y5, Y4, Y4
-	VPACKSSWB  Y4, Y3, Y3
-	VPERMD     Y3, Y2, Y3
-	VPMOVMSKB  Y3, SI
-	NOTL       SI
-	MOVL       SI, (CX)(DX*4)
-	ADDQ       $0x00000080, AX
-	ADDQ       $0x00000001, DX
-	CMPQ       DX, BX
-	JB         word
+	VPADDD    (AX), Y0, Y3
+	VPCMPGTD  Y1, Y3, Y3
+	VPADDD    32(AX), Y0, Y4
+	VPCMPGTD  Y1, Y4, Y4
+	VPACKSSDW Y4, Y3, Y3
+	VPADDD    64(AX), Y0, Y4
+	VPCMPGTD  Y1, Y4, Y4
+	VPADDD    96(AX), Y0, Y5
+	VPCMPGTD  Y1, Y5, Y5
+	VPACKSSDW Y5, Y4, Y4
+	VPACKSSWB Y4, Y3, Y3
+	VPERMD    Y3, Y2, Y3
+	VPMOVMSKB Y3, SI
+	NOTL      SI
+	MOVL      SI, (CX)(DX*4)
+	ADDQ      $0x00000080, AX
+	ADDQ      $0x00000001, DX
+	CMPQ      DX, BX
+	JB        word
 	VZEROUPPER
 	RET
 
@@ -741,7 +738,7 @@ group:
 	RET
 
 // func within64AVX2(words []uint32, keys []int64, lo int64, hi int64)
-// Requires: AVX, AVX2, MMX+
+// Requires: AVX, AVX2
 TEXT ·within64AVX2(SB), NOSPLIT, $0-64
 	MOVQ         keys_base+24(FP), AX
 	MOVQ         lo+48(FP), CX
@@ -760,39 +757,38 @@ TEXT ·within64AVX2(SB), NOSPLIT, $0-64
 	XORL         DX, DX
 
 word:
-	PREFETCHT0 4096(AX)
-	VPADDQ     (AX), Y0, Y2
-	VPCMPGTQ   Y1, Y2, Y2
-	VPADDQ     32(AX), Y0, Y3
-	VPCMPGTQ   Y1, Y3, Y3
-	VPACKSSDW  Y3, Y2, Y2
-	VPADDQ     64(AX), Y0, Y3
-	VPCMPGTQ   Y1, Y3, Y3
-	VPADDQ     96(AX), Y0, Y4
-	VPCMPGTQ   Y1, Y4, Y4
-	VPACKSSDW  Y4, Y3, Y3
-	VPACKSSDW  Y3, Y2, Y2
-	VPADDQ     128(AX), Y0, Y3
-	VPCMPGTQ   Y1, Y3, Y3
-	VPADDQ     160(AX), Y0, Y4
-	VPCMPGTQ   Y1, Y4, Y4
-	VPACKSSDW  Y4, Y3, Y3
-	VPADDQ     192(AX), Y0, Y4
-	VPCMPGTQ   Y1, Y4, Y4
-	VPADDQ     224(AX), Y0, Y5
-	VPCMPGTQ   Y1, Y5, Y5
-	VPACKSSDW  Y5, Y4, Y4
-	VPACKSSDW  Y4, Y3, Y3
-	VPACKSSWB  Y3, Y2, Y2
-	VPERMQ     $0xd8, Y2, Y2
-	VPSHUFB    constant1<>+0(SB), Y2, Y2
-	VPMOVMSKB  Y2, SI
-	NOTL       SI
-	MOVL       SI, (CX)(DX*4)
-	ADDQ       $0x00000100, AX
-	ADDQ       $0x00000001, DX
-	CMPQ       DX, BX
-	JB         word
+	VPADDQ    (AX), Y0, Y2
+	VPCMPGTQ  Y1, Y2, Y2
+	VPADDQ    32(AX), Y0, Y3
+	VPCMPGTQ  Y1, Y3, Y3
+	VPACKSSDW Y3, Y2, Y2
+	VPADDQ    64(AX), Y0, Y3
+	VPCMPGTQ  Y1, Y3, Y3
+	VPADDQ    96(AX), Y0, Y4
+	VPCMPGTQ  Y1, Y4, Y4
+	VPACKSSDW Y4, Y3, Y3
+	VPACKSSDW Y3, Y2, Y2
+	VPADDQ    128(AX), Y0, Y3
+	VPCMPGTQ  Y1, Y3, Y3
+	VPADDQ    160(AX), Y0, Y4
+	VPCMPGTQ  Y1, Y4, Y4
+	VPACKSSDW Y4, Y3, Y3
+	VPADDQ    192(AX), Y0, Y4
+	VPCMPGTQ  Y1, Y4, Y4
+	VPADDQ    224(AX), Y0, Y5
+	VPCMPGTQ  Y1, Y5, Y5
+	VPACKSSDW Y5, Y4, Y4
+	VPACKSSDW Y4, Y3, Y3
+	VPACKSSWB Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPSHUFB   constant1<>+0(SB), Y2, Y2
+	VPMOVMSKB Y2, SI
+	NOTL      SI
+	MOVL      SI, (CX)(DX*4)
+	ADDQ      $0x00000100, AX
+	ADDQ      $0x00000001, DX
+	CMPQ      DX, BX
+	JB        word
 	VZEROUPPER
 	RET
 
@@ -1079,7 +1075,7 @@ test1:
 	RET
 
 // func pick32AVX2(dst []int32, src []int32, words []uint32)
-// Requires: AVX, AVX2, MMX+, POPCNT
+// Requires: AVX, AVX2, POPCNT
 TEXT ·pick32AVX2(SB), NOSPLIT, $0-72
 	MOVQ src_base+24(FP), AX
 	MOVQ dst_base+0(FP), CX
@@ -1089,49 +1085,47 @@ TEXT ·pick32AVX2(SB), NOSPLIT, $0-72
 	XORL SI, SI
 
 word:
-	MOVL       (BX)(SI*4), R8
-	MOVL       R8, R9
-	ANDL       $0x000000ff, R9
-	SHRL       $0x08, R8
-	SHLL       $0x05, R9
-	VMOVDQU    (DX)(R9*1), Y0
-	POPCNTL    R9, R9
-	PREFETCHT0 4096(AX)
-	VPERMD     (AX), Y0, Y0
-	VMOVDQU    Y0, (CX)
-	LEAQ       (CX)(R9*4), CX
-	MOVL       R8, R9
-	ANDL       $0x000000ff, R9
-	SHRL       $0x08, R8
-	SHLL       $0x05, R9
-	VMOVDQU    (DX)(R9*1), Y0
-	POPCNTL    R9, R9
-	VPERMD     32(AX), Y0, Y0
-	VMOVDQU    Y0, (CX)
-	LEAQ       (CX)(R9*4), CX
-	MOVL       R8, R9
-	ANDL       $0x000000ff, R9
-	SHRL       $0x08, R8
-	SHLL       $0x05, R9
-	VMOVDQU    (DX)(R9*1), Y0
-	POPCNTL    R9, R9
-	PREFETCHT0 4160(AX)
-	VPERMD     64(AX), Y0, Y0
-	VMOVDQU    Y0, (CX)
-	LEAQ       (CX)(R9*4), CX
-	MOVL       R8, R9
-	ANDL       $0x000000ff, R9
-	SHRL       $0x08, R8
-	SHLL       $0x05, R9
-	VMOVDQU    (DX)(R9*1), Y0
-	POPCNTL    R9, R9
-	VPERMD     96(AX), Y0, Y0
-	VMOVDQU    Y0, (CX)
-	LEAQ       (CX)(R9*4), CX
-	ADDQ       $0x00000080, AX
-	ADDQ       $0x00000001, SI
-	CMPQ       SI, DI
-	JB         word
+	MOVL    (BX)(SI*4), R8
+	MOVL    R8, R9
+	ANDL    $0x000000ff, R9
+	SHRL    $0x08, R8
+	SHLL    $0x05, R9
+	VMOVDQU (DX)(R9*1), Y0
+	POPCNTL R9, R9
+	VPERMD  (AX), Y0, Y0
+	VMOVDQU Y0, (CX)
+	LEAQ    (CX)(R9*4), CX
+	MOVL    R8, R9
+	ANDL    $0x000000ff, R9
+	SHRL    $0x08, R8
+	SHLL    $0x05, R9
+	VMOVDQU (DX)(R9*1), Y0
+	POPCNTL R9, R9
+	VPERMD  32(AX), Y0, Y0
+	VMOVDQU Y0, (CX)
+	LEAQ    (CX)(R9*4), CX
+	MOVL    R8, R9
+	ANDL    $0x000000ff, R9
+	SHRL    $0x08, R8
+	SHLL    $0x05, R9
+	VMOVDQU (DX)(R9*1), Y0
+	POPCNTL R9, R9
+	VPERMD  64(AX), Y0, Y0
+	VMOVDQU Y0, (CX)
+	LEAQ    (CX)(R9*4), CX
+	MOVL    R8, R9
+	ANDL    $0x000000ff, R9
+	SHRL    $0x08, R8
+	SHLL    $0x05, R9
+	VMOVDQU (DX)(R9*1), Y0
+	POPCNTL R9, R9
+	VPERMD  96(AX), Y0, Y0
+	VMOVDQU Y0, (CX)
+	LEAQ    (CX)(R9*4), CX
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000001, SI
+	CMPQ    SI, DI
+	JB      word
 	VZEROUPPER
 	RET
 
@@ -1598,7 +1592,7 @@ test1:
 	RET
 
 // func pick64AVX2(dst []int64, src []int64, words []uint32)
-// Requires: AVX, AVX2, MMX+, POPCNT
+// Requires: AVX, AVX2, POPCNT
 TEXT ·pick64AVX2(SB), NOSPLIT, $0-72
 	MOVQ src_base+24(FP), AX
 	MOVQ dst_base+0(FP), CX
@@ -1608,87 +1602,83 @@ TEXT ·pick64AVX2(SB), NOSPLIT, $0-72
 	XORL SI, SI
 
 word:
-	MOVL       (BX)(SI*4), R8
-	MOVL       R8, R9
-	ANDL       $0x0000000f, R9
-	SHRL       $0x04, R8
-	SHLL       $0x05, R9
-	VMOVDQU    (DX)(R9*1), Y0
-	POPCNTL    R9, R9
-	PREFETCHT0 4096(AX)
-	VPERMD     (AX), Y0, Y0
-	VMOVDQU    Y0, (CX)
-	LEAQ       (CX)(R9*8), CX
-	MOVL       R8, R9
-	ANDL       $0x0000000f, R9
-	SHRL       $0x04, R8
-	SHLL       $0x05, R9
-	VMOVDQU    (DX)(R9*1), Y0
-	POPCNTL    R9, R9
-	VPERMD     32(AX), Y0, Y0
-	VMOVDQU    Y0, (CX)
-	LEAQ       (CX)(R9*8), CX
-	MOVL       R8, R9
-	ANDL       $0x0000000f, R9
-	SHRL       $0x04, R8
-	SHLL       $0x05, R9
-	VMOVDQU    (DX)(R9*1), Y0
-	POPCNTL    R9, R9
-	PREFETCHT0 4160(AX)
-	VPERMD     64(AX), Y0, Y0
-	VMOVDQU    Y0, (CX)
-	LEAQ       (CX)(R9*8), CX
-	MOVL       R8, R9
-	ANDL       $0x0000000f, R9
-	SHRL       $0x04, R8
-	SHLL       $0x05, R9
-	VMOVDQU    (DX)(R9*1), Y0
-	POPCNTL    R9, R9
-	VPERMD     96(AX), Y0, Y0
-	VMOVDQU    Y0, (CX)
-	LEAQ       (CX)(R9*8), CX
-	MOVL       R8, R9
-	ANDL       $0x0000000f, R9
-	SHRL       $0x04, R8
-	SHLL       $0x05, R9
-	VMOVDQU    (DX)(R9*1), Y0
-	POPCNTL    R9, R9
-	PREFETCHT0 4224(AX)
-	VPERMD     128(AX), Y0, Y0
-	VMOVDQU    Y0, (CX)
-	LEAQ       (CX)(R9*8), CX
-	MOVL       R8, R9
-	ANDL       $0x0000000f, R9
-	SHRL       $0x04, R8
-	SHLL       $0x05, R9
-	VMOVDQU    (DX)(R9*1), Y0
-	POPCNTL    R9, R9
-	VPERMD     160(AX), Y0, Y0
-	VMOVDQU    Y0, (CX)
-	LEAQ       (CX)(R9*8), CX
-	MOVL       R8, R9
-	ANDL       $0x0000000f, R9
-	SHRL       $0x04, R8
-	SHLL       $0x05, R9
-	VMOVDQU    (DX)(R9*1), Y0
-	POPCNTL    R9, R9
-	PREFETCHT0 4288(AX)
-	VPERMD     192(AX), Y0, Y0
-	VMOVDQU    Y0, (CX)
-	LEAQ       (CX)(R9*8), CX
-	MOVL       R8, R9
-	ANDL       $0x0000000f, R9
-	SHRL       $0x04, R8
-	SHLL       $0x05, R9
-	VMOVDQU    (DX)(R9*1), Y0
-	POPCNTL    R9, R9
-	VPERMD     224(AX), Y0, Y0
-	VMOVDQU    Y0, (CX)
-	LEAQ       (CX)(R9*8), CX
-	ADDQ       $0x00000100, AX
-	ADDQ       $0x00000001, SI
-	CMPQ       SI, DI
-	JB         word
+	MOVL    (BX)(SI*4), R8
+	MOVL    R8, R9
+	ANDL    $0x0000000f, R9
+	SHRL    $0x04, R8
+	SHLL    $0x05, R9
+	VMOVDQU (DX)(R9*1), Y0
+	POPCNTL R9, R9
+	VPERMD  (AX), Y0, Y0
+	VMOVDQU Y0, (CX)
+	LEAQ    (CX)(R9*8), CX
+	MOVL    R8, R9
+	ANDL    $0x0000000f, R9
+	SHRL    $0x04, R8
+	SHLL    $0x05, R9
+	VMOVDQU (DX)(R9*1), Y0
+	POPCNTL R9, R9
+	VPERMD  32(AX), Y0, Y0
+	VMOVDQU Y0, (CX)
+	LEAQ    (CX)(R9*8), CX
+	MOVL    R8, R9
+	ANDL    $0x0000000f, R9
+	SHRL    $0x04, R8
+	SHLL    $0x05, R9
+	VMOVDQU (DX)(R9*1), Y0
+	POPCNTL R9, R9
+	VPERMD  64(AX), Y0, Y0
+	VMOVDQU Y0, (CX)
+	LEAQ    (CX)(R9*8), CX
+	MOVL    R8, R9
+	ANDL    $0x0000000f, R9
+	SHRL    $0x04, R8
+	SHLL    $0x05, R9
+	VMOVDQU (DX)(R9*1), Y0
+	POPCNTL R9, R9
+	VPERMD  96(AX), Y0, Y0
+	VMOVDQU Y0, (CX)
+	LEAQ    (CX)(R9*8), CX
+	MOVL    R8, R9
+	ANDL    $0x0000000f, R9
+	SHRL    $0x04, R8
+	SHLL    $0x05, R9
+	VMOVDQU (DX)(R9*1), Y0
+	POPCNTL R9, R9
+	VPERMD  128(AX), Y0, Y0
+	VMOVDQU Y0, (CX)
+	LEAQ    (CX)(R9*8), CX
+	MOVL    R8, R9
+	ANDL    $0x0000000f, R9
+	SHRL    $0x04, R8
+	SHLL    $0x05, R9
+	VMOVDQU (DX)(R9*1), Y0
+	POPCNTL R9, R9
+	VPERMD  160(AX), Y0, Y0
+	VMOVDQU Y0, (CX)
+	LEAQ    (CX)(R9*8), CX
+	MOVL    R8, R9
+	ANDL    $0x0000000f, R9
+	SHRL    $0x04, R8
+	SHLL    $0x05, R9
+	VMOVDQU (DX)(R9*1), Y0
+	POPCNTL R9, R9
+	VPERMD  192(AX), Y0, Y0
+	VMOVDQU Y0, (CX)
+	LEAQ    (CX)(R9*8), CX
+	MOVL    R8, R9
+	ANDL    $0x0000000f, R9
+	SHRL    $0x04, R8
+	SHLL    $0x05, R9
+	VMOVDQU (DX)(R9*1), Y0
+	POPCNTL R9, R9
+	VPERMD  224(AX), Y0, Y0
+	VMOVDQU Y0, (CX)
+	LEAQ    (CX)(R9*8), CX
+	ADDQ    $0x00000100, AX
+	ADDQ    $0x00000001, SI
+	CMPQ    SI, DI
+	JB      word
 	VZEROUPPER
 	RET
 

@@ -21,9 +21,8 @@ type Map func(dst, x, y, z, ahead *byte, n int, fixed uint8)
 // FoldRows rows are folded as a balanced tree of neighbors, and fewer from left to right. A float extreme is a
 // NaN if any element is, but may be any NaN, and any zero among zeros.
 //
-// The hardware does not foresee eight short rows. Unless ahead is 0, a Fold of that many prefetches as many bytes as
-// it reads, from that far past src.
-type Fold func(dst, src *byte, n, stride, rows, ahead int)
+// It does all that one or more times, and between them moves dst and src on by their steps in bytes.
+type Fold func(dst, src *byte, n, stride, rows, count, dstStep, srcStep int)
 
 // An Extremes stores the first NaN, or else the first extreme, of each of one or more adjacent rows of n elements, and
 // unless positions is nil, where in its row that is. N is at least [ExtremesMin].

@@ -473,58 +473,58 @@ func where32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed
 func where64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func foldAddInt64AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
+func foldAddInt64AVX2(dst *byte, src *byte, n int, stride int, rows int, count int, dstStep int, srcStep int)
 
 //go:noescape
-func foldAddFloat32AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
+func foldAddFloat32AVX2(dst *byte, src *byte, n int, stride int, rows int, count int, dstStep int, srcStep int)
 
 //go:noescape
-func foldAddFloat64AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
+func foldAddFloat64AVX2(dst *byte, src *byte, n int, stride int, rows int, count int, dstStep int, srcStep int)
 
 //go:noescape
-func foldMultiplyInt64AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
+func foldMultiplyInt64AVX2(dst *byte, src *byte, n int, stride int, rows int, count int, dstStep int, srcStep int)
 
 //go:noescape
-func foldMultiplyFloat32AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
+func foldMultiplyFloat32AVX2(dst *byte, src *byte, n int, stride int, rows int, count int, dstStep int, srcStep int)
 
 //go:noescape
-func foldMultiplyFloat64AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
+func foldMultiplyFloat64AVX2(dst *byte, src *byte, n int, stride int, rows int, count int, dstStep int, srcStep int)
 
 //go:noescape
-func foldMinimumInt32AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
+func foldMinimumInt32AVX2(dst *byte, src *byte, n int, stride int, rows int, count int, dstStep int, srcStep int)
 
 //go:noescape
-func foldMinimumInt64AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
+func foldMinimumInt64AVX2(dst *byte, src *byte, n int, stride int, rows int, count int, dstStep int, srcStep int)
 
 //go:noescape
-func foldMinimumUint32AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
+func foldMinimumUint32AVX2(dst *byte, src *byte, n int, stride int, rows int, count int, dstStep int, srcStep int)
 
 //go:noescape
-func foldMinimumUint64AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
+func foldMinimumUint64AVX2(dst *byte, src *byte, n int, stride int, rows int, count int, dstStep int, srcStep int)
 
 //go:noescape
-func foldMinimumFloat32AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
+func foldMinimumFloat32AVX2(dst *byte, src *byte, n int, stride int, rows int, count int, dstStep int, srcStep int)
 
 //go:noescape
-func foldMinimumFloat64AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
+func foldMinimumFloat64AVX2(dst *byte, src *byte, n int, stride int, rows int, count int, dstStep int, srcStep int)
 
 //go:noescape
-func foldMaximumInt32AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
+func foldMaximumInt32AVX2(dst *byte, src *byte, n int, stride int, rows int, count int, dstStep int, srcStep int)
 
 //go:noescape
-func foldMaximumInt64AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
+func foldMaximumInt64AVX2(dst *byte, src *byte, n int, stride int, rows int, count int, dstStep int, srcStep int)
 
 //go:noescape
-func foldMaximumUint32AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
+func foldMaximumUint32AVX2(dst *byte, src *byte, n int, stride int, rows int, count int, dstStep int, srcStep int)
 
 //go:noescape
-func foldMaximumUint64AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
+func foldMaximumUint64AVX2(dst *byte, src *byte, n int, stride int, rows int, count int, dstStep int, srcStep int)
 
 //go:noescape
-func foldMaximumFloat32AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
+func foldMaximumFloat32AVX2(dst *byte, src *byte, n int, stride int, rows int, count int, dstStep int, srcStep int)
 
 //go:noescape
-func foldMaximumFloat64AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
+func foldMaximumFloat64AVX2(dst *byte, src *byte, n int, stride int, rows int, count int, dstStep int, srcStep int)
 
 //go:noescape
 func extremesMinimumInt32AVX2(values *byte, positions *uint32, src *byte, n int, rows int)

@@ -6768,78 +6768,69 @@ turn:
 	VZEROUPPER
 	RET
 
-// func foldAddInt64AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·foldAddInt64AVX2(SB), NOSPLIT, $0-48
+// func foldAddInt64AVX2(dst *byte, src *byte, n int, stride int, rows int, count int, dstStep int, srcStep int)
+// Requires: AVX, AVX2
+TEXT ·foldAddInt64AVX2(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ n+16(FP), DX
 	MOVQ stride+24(FP), BX
-	MOVQ rows+32(FP), SI
+	MOVQ count+40(FP), SI
 	SHLQ $0x03, DX
-	CMPQ SI, $0x00000008
-	JB   few
-	LEAQ (BX)(BX*2), SI
-	MOVQ ahead+40(FP), DI
-	CMPQ DI, $0x01
-	CMC
-	SBBQ R8, R8
-	ANDQ $0x00000100, R8
-	ADDQ CX, DI
-	XORL R9, R9
+	LEAQ (BX)(BX*2), DI
+	MOVQ rows+32(FP), R8
+	CMPQ R8, $0x00000008
+	JB   chain
+
+tree:
+	XORL R8, R8
 
 treeStart:
-	LEAQ -32(DX), R10
+	LEAQ -32(DX), R9
 	JMP  treeVectorsTest
 
 treeVectors:
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       R8, DI
-	LEAQ       (CX)(R9*1), R11
-	VMOVDQU    (R11), Y0
-	VMOVDQU    (R11)(BX*1), Y1
-	VPADDQ     Y1, Y0, Y0
-	VMOVDQU    (R11)(BX*2), Y1
-	VMOVDQU    (R11)(SI*1), Y2
-	VPADDQ     Y2, Y1, Y1
-	VPADDQ     Y1, Y0, Y0
-	LEAQ       (R11)(BX*4), R11
-	VMOVDQU    (R11), Y1
-	VMOVDQU    (R11)(BX*1), Y2
-	VPADDQ     Y2, Y1, Y1
-	VMOVDQU    (R11)(BX*2), Y2
-	VMOVDQU    (R11)(SI*1), Y3
-	VPADDQ     Y3, Y2, Y2
-	VPADDQ     Y2, Y1, Y1
-	VPADDQ     Y1, Y0, Y0
-	VMOVDQU    Y0, (AX)(R9*1)
-	ADDQ       $0x00000020, R9
+	LEAQ    (CX)(R8*1), R10
+	VMOVDQU (R10), Y0
+	VMOVDQU (R10)(BX*1), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU (R10)(BX*2), Y1
+	VMOVDQU (R10)(DI*1), Y2
+	VPADDQ  Y2, Y1, Y1
+	VPADDQ  Y1, Y0, Y0
+	LEAQ    (R10)(BX*4), R10
+	VMOVDQU (R10), Y1
+	VMOVDQU (R10)(BX*1), Y2
+	VPADDQ  Y2, Y1, Y1
+	VMOVDQU (R10)(BX*2), Y2
+	VMOVDQU (R10)(DI*1), Y3
+	VPADDQ  Y3, Y2, Y2
+	VPADDQ  Y2, Y1, Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, (AX)(R8*1)
+	ADDQ    $0x00000020, R8
 
 treeVectorsTest:
-	CMPQ  R9, R10
+	CMPQ  R8, R9
 	JLE   treeVectors
-	CMPQ  R9, DX
+	CMPQ  R8, DX
 	JE    treeRest
-	TESTQ R9, R9
+	TESTQ R8, R8
 	JZ    treeRest
-	LEAQ  -32(DX), R9
+	LEAQ  -32(DX), R8
 	JMP   treeStart
 
 treeRest:
-	LEAQ -8(DX), DX
+	LEAQ -8(DX), R9
 	JMP  treeElementsTest
 
 treeElements:
-	ADDQ   R8, DI
-	LEAQ   (CX)(R9*1), R10
+	LEAQ   (CX)(R8*1), R10
 	VMOVSD (R10), X0
 	VMOVSD (R10)(BX*1), X1
 	VPADDQ X1, X0, X0
 	VMOVSD (R10)(BX*2), X1
-	VMOVSD (R10)(SI*1), X2
+	VMOVSD (R10)(DI*1), X2
 	VPADDQ X2, X1, X1
 	VPADDQ X1, X0, X0
 	LEAQ   (R10)(BX*4), R10
@@ -6847,20 +6838,26 @@ treeElements:
 	VMOVSD (R10)(BX*1), X2
 	VPADDQ X2, X1, X1
 	VMOVSD (R10)(BX*2), X2
-	VMOVSD (R10)(SI*1), X3
+	VMOVSD (R10)(DI*1), X3
 	VPADDQ X3, X2, X2
 	VPADDQ X2, X1, X1
 	VPADDQ X1, X0, X0
-	VMOVSD X0, (AX)(R9*1)
-	ADDQ   $0x00000008, R9
+	VMOVSD X0, (AX)(R8*1)
+	ADDQ   $0x00000008, R8
 
 treeElementsTest:
-	CMPQ R9, DX
+	CMPQ R8, R9
 	JLE  treeElements
+	MOVQ dstStep+48(FP), R8
+	ADDQ R8, AX
+	MOVQ srcStep+56(FP), R8
+	ADDQ R8, CX
+	DECQ SI
+	JNZ  tree
 	VZEROUPPER
 	RET
 
-few:
+chain:
 	XORL DI, DI
 
 chainStart:
@@ -6868,8 +6865,8 @@ chainStart:
 	JMP  chainVectorsTest
 
 chainVectors:
+	MOVQ    rows+32(FP), R10
 	LEAQ    (CX)(DI*1), R9
-	MOVQ    SI, R10
 	VMOVDQU (R9), Y0
 	JMP     more32
 
@@ -6896,105 +6893,102 @@ chainVectorsTest:
 	JMP   chainStart
 
 chainRest:
-	LEAQ -8(DX), DX
+	LEAQ -8(DX), R8
 	JMP  chainElementsTest
 
 chainElements:
-	LEAQ   (CX)(DI*1), R8
-	MOVQ   SI, R9
-	VMOVSD (R8), X0
+	MOVQ   rows+32(FP), R10
+	LEAQ   (CX)(DI*1), R9
+	VMOVSD (R9), X0
 	JMP    more0
 
 next0:
-	ADDQ    BX, R8
-	VMOVSD  (R8), X1
+	ADDQ    BX, R9
+	VMOVSD  (R9), X1
 	VPADDQ  X1, X0, X0
 	VMOVAPS X0, X0
 
 more0:
-	DECQ   R9
+	DECQ   R10
 	JNZ    next0
 	VMOVSD X0, (AX)(DI*1)
 	ADDQ   $0x00000008, DI
 
 chainElementsTest:
-	CMPQ DI, DX
+	CMPQ DI, R8
 	JLE  chainElements
+	MOVQ dstStep+48(FP), DI
+	ADDQ DI, AX
+	MOVQ srcStep+56(FP), DI
+	ADDQ DI, CX
+	DECQ SI
+	JNZ  chain
 	VZEROUPPER
 	RET
 
-// func foldAddFloat32AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
-// Requires: AVX, MMX+
-TEXT ·foldAddFloat32AVX2(SB), NOSPLIT, $0-48
+// func foldAddFloat32AVX2(dst *byte, src *byte, n int, stride int, rows int, count int, dstStep int, srcStep int)
+// Requires: AVX
+TEXT ·foldAddFloat32AVX2(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ n+16(FP), DX
 	MOVQ stride+24(FP), BX
-	MOVQ rows+32(FP), SI
+	MOVQ count+40(FP), SI
 	SHLQ $0x02, DX
-	CMPQ SI, $0x00000008
-	JB   few
-	LEAQ (BX)(BX*2), SI
-	MOVQ ahead+40(FP), DI
-	CMPQ DI, $0x01
-	CMC
-	SBBQ R8, R8
-	ANDQ $0x00000100, R8
-	ADDQ CX, DI
-	XORL R9, R9
+	LEAQ (BX)(BX*2), DI
+	MOVQ rows+32(FP), R8
+	CMPQ R8, $0x00000008
+	JB   chain
+
+tree:
+	XORL R8, R8
 
 treeStart:
-	LEAQ -32(DX), R10
+	LEAQ -32(DX), R9
 	JMP  treeVectorsTest
 
 treeVectors:
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       R8, DI
-	LEAQ       (CX)(R9*1), R11
-	VMOVDQU    (R11), Y0
-	VMOVDQU    (R11)(BX*1), Y1
-	VADDPS     Y1, Y0, Y0
-	VMOVDQU    (R11)(BX*2), Y1
-	VMOVDQU    (R11)(SI*1), Y2
-	VADDPS     Y2, Y1, Y1
-	VADDPS     Y1, Y0, Y0
-	LEAQ       (R11)(BX*4), R11
-	VMOVDQU    (R11), Y1
-	VMOVDQU    (R11)(BX*1), Y2
-	VADDPS     Y2, Y1, Y1
-	VMOVDQU    (R11)(BX*2), Y2
-	VMOVDQU    (R11)(SI*1), Y3
-	VADDPS     Y3, Y2, Y2
-	VADDPS     Y2, Y1, Y1
-	VADDPS     Y1, Y0, Y0
-	VMOVDQU    Y0, (AX)(R9*1)
-	ADDQ       $0x00000020, R9
+	LEAQ    (CX)(R8*1), R10
+	VMOVDQU (R10), Y0
+	VMOVDQU (R10)(BX*1), Y1
+	VADDPS  Y1, Y0, Y0
+	VMOVDQU (R10)(BX*2), Y1
+	VMOVDQU (R10)(DI*1), Y2
+	VADDPS  Y2, Y1, Y1
+	VADDPS  Y1, Y0, Y0
+	LEAQ    (R10)(BX*4), R10
+	VMOVDQU (R10), Y1
+	VMOVDQU (R10)(BX*1), Y2
+	VADDPS  Y2, Y1, Y1
+	VMOVDQU (R10)(BX*2), Y2
+	VMOVDQU (R10)(DI*1), Y3
+	VADDPS  Y3, Y2, Y2
+	VADDPS  Y2, Y1, Y1
+	VADDPS  Y1, Y0, Y0
+	VMOVDQU Y0, (AX)(R8*1)
+	ADDQ    $0x00000020, R8
 
 treeVectorsTest:
-	CMPQ  R9, R10
+	CMPQ  R8, R9
 	JLE   treeVectors
-	CMPQ  R9, DX
+	CMPQ  R8, DX
 	JE    treeRest
-	TESTQ R9, R9
+	TESTQ R8, R8
 	JZ    treeRest
-	LEAQ  -32(DX), R9
+	LEAQ  -32(DX), R8
 	JMP   treeStart
 
 treeRest:
-	LEAQ -4(DX), DX
+	LEAQ -4(DX), R9
 	JMP  treeElementsTest
 
 treeElements:
-	ADDQ   R8, DI
-	LEAQ   (CX)(R9*1), R10
+	LEAQ   (CX)(R8*1), R10
 	VMOVSS (R10), X0
 	VMOVSS (R10)(BX*1), X1
 	VADDPS X1, X0, X0
 	VMOVSS (R10)(BX*2), X1
-	VMOVSS (R10)(SI*1), X2
+	VMOVSS (R10)(DI*1), X2
 	VADDPS X2, X1, X1
 	VADDPS X1, X0, X0
 	LEAQ   (R10)(BX*4), R10
@@ -7002,20 +6996,26 @@ treeElements:
 	VMOVSS (R10)(BX*1), X2
 	VADDPS X2, X1, X1
 	VMOVSS (R10)(BX*2), X2
-	VMOVSS (R10)(SI*1), X3
+	VMOVSS (R10)(DI*1), X3
 	VADDPS X3, X2, X2
 	VADDPS X2, X1, X1
 	VADDPS X1, X0, X0
-	VMOVSS X0, (AX)(R9*1)
-	ADDQ   $0x00000004, R9
+	VMOVSS X0, (AX)(R8*1)
+	ADDQ   $0x00000004, R8
 
 treeElementsTest:
-	CMPQ R9, DX
+	CMPQ R8, R9
 	JLE  treeElements
+	MOVQ dstStep+48(FP), R8
+	ADDQ R8, AX
+	MOVQ srcStep+56(FP), R8
+	ADDQ R8, CX
+	DECQ SI
+	JNZ  tree
 	VZEROUPPER
 	RET
 
-few:
+chain:
 	XORL DI, DI
 
 chainStart:
@@ -7023,8 +7023,8 @@ chainStart:
 	JMP  chainVectorsTest
 
 chainVectors:
+	MOVQ    rows+32(FP), R10
 	LEAQ    (CX)(DI*1), R9
-	MOVQ    SI, R10
 	VMOVDQU (R9), Y0
 	JMP     more32
 
@@ -7051,105 +7051,102 @@ chainVectorsTest:
 	JMP   chainStart
 
 chainRest:
-	LEAQ -4(DX), DX
+	LEAQ -4(DX), R8
 	JMP  chainElementsTest
 
 chainElements:
-	LEAQ   (CX)(DI*1), R8
-	MOVQ   SI, R9
-	VMOVSS (R8), X0
+	MOVQ   rows+32(FP), R10
+	LEAQ   (CX)(DI*1), R9
+	VMOVSS (R9), X0
 	JMP    more0
 
 next0:
-	ADDQ    BX, R8
-	VMOVSS  (R8), X1
+	ADDQ    BX, R9
+	VMOVSS  (R9), X1
 	VADDPS  X1, X0, X0
 	VMOVAPS X0, X0
 
 more0:
-	DECQ   R9
+	DECQ   R10
 	JNZ    next0
 	VMOVSS X0, (AX)(DI*1)
 	ADDQ   $0x00000004, DI
 
 chainElementsTest:
-	CMPQ DI, DX
+	CMPQ DI, R8
 	JLE  chainElements
+	MOVQ dstStep+48(FP), DI
+	ADDQ DI, AX
+	MOVQ srcStep+56(FP), DI
+	ADDQ DI, CX
+	DECQ SI
+	JNZ  chain
 	VZEROUPPER
 	RET
 
-// func foldAddFloat64AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
-// Requires: AVX, MMX+
-TEXT ·foldAddFloat64AVX2(SB), NOSPLIT, $0-48
+// func foldAddFloat64AVX2(dst *byte, src *byte, n int, stride int, rows int, count int, dstStep int, srcStep int)
+// Requires: AVX
+TEXT ·foldAddFloat64AVX2(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ n+16(FP), DX
 	MOVQ stride+24(FP), BX
-	MOVQ rows+32(FP), SI
+	MOVQ count+40(FP), SI
 	SHLQ $0x03, DX
-	CMPQ SI, $0x00000008
-	JB   few
-	LEAQ (BX)(BX*2), SI
-	MOVQ ahead+40(FP), DI
-	CMPQ DI, $0x01
-	CMC
-	SBBQ R8, R8
-	ANDQ $0x00000100, R8
-	ADDQ CX, DI
-	XORL R9, R9
+	LEAQ (BX)(BX*2), DI
+	MOVQ rows+32(FP), R8
+	CMPQ R8, $0x00000008
+	JB   chain
+
+tree:
+	XORL R8, R8
 
 treeStart:
-	LEAQ -32(DX), R10
+	LEAQ -32(DX), R9
 	JMP  treeVectorsTest
 
 treeVectors:
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       R8, DI
-	LEAQ       (CX)(R9*1), R11
-	VMOVDQU    (R11), Y0
-	VMOVDQU    (R11)(BX*1), Y1
-	VADDPD     Y1, Y0, Y0
-	VMOVDQU    (R11)(BX*2), Y1
-	VMOVDQU    (R11)(SI*1), Y2
-	VADDPD     Y2, Y1, Y1
-	VADDPD     Y1, Y0, Y0
-	LEAQ       (R11)(BX*4), R11
-	VMOVDQU    (R11), Y1
-	VMOVDQU    (R11)(BX*1), Y2
-	VADDPD     Y2, Y1, Y1
-	VMOVDQU    (R11)(BX*2), Y2
-	VMOVDQU    (R11)(SI*1), Y3
-	VADDPD     Y3, Y2, Y2
-	VADDPD     Y2, Y1, Y1
-	VADDPD     Y1, Y0, Y0
-	VMOVDQU    Y0, (AX)(R9*1)
-	ADDQ       $0x00000020, R9
+	LEAQ    (CX)(R8*1), R10
+	VMOVDQU (R10), Y0
+	VMOVDQU (R10)(BX*1), Y1
+	VADDPD  Y1, Y0, Y0
+	VMOVDQU (R10)(BX*2), Y1
+	VMOVDQU (R10)(DI*1), Y2
+	VADDPD  Y2, Y1, Y1
+	VADDPD  Y1, Y0, Y0
+	LEAQ    (R10)(BX*4), R10
+	VMOVDQU (R10), Y1
+	VMOVDQU (R10)(BX*1), Y2
+	VADDPD  Y2, Y1, Y1
+	VMOVDQU (R10)(BX*2), Y2
+	VMOVDQU (R10)(DI*1), Y3
+	VADDPD  Y3, Y2, Y2
+	VADDPD  Y2, Y1, Y1
+	VADDPD  Y1, Y0, Y0
+	VMOVDQU Y0, (AX)(R8*1)
+	ADDQ    $0x00000020, R8
 
 treeVectorsTest:
-	CMPQ  R9, R10
+	CMPQ  R8, R9
 	JLE   treeVectors
-	CMPQ  R9, DX
+	CMPQ  R8, DX
 	JE    treeRest
-	TESTQ R9, R9
+	TESTQ R8, R8
 	JZ    treeRest
-	LEAQ  -32(DX), R9
+	LEAQ  -32(DX), R8
 	JMP   treeStart
 
 treeRest:
-	LEAQ -8(DX), DX
+	LEAQ -8(DX), R9
 	JMP  treeElementsTest
 
 treeElements:
-	ADDQ   R8, DI
-	LEAQ   (CX)(R9*1), R10
+	LEAQ   (CX)(R8*1), R10
 	VMOVSD (R10), X0
 	VMOVSD (R10)(BX*1), X1
 	VADDPD X1, X0, X0
 	VMOVSD (R10)(BX*2), X1
-	VMOVSD (R10)(SI*1), X2
+	VMOVSD (R10)(DI*1), X2
 	VADDPD X2, X1, X1
 	VADDPD X1, X0, X0
 	LEAQ   (R10)(BX*4), R10
@@ -7157,20 +7154,26 @@ treeElements:
 	VMOVSD (R10)(BX*1), X2
 	VADDPD X2, X1, X1
 	VMOVSD (R10)(BX*2), X2
-	VMOVSD (R10)(SI*1), X3
+	VMOVSD (R10)(DI*1), X3
 	VADDPD X3, X2, X2
 	VADDPD X2, X1, X1
 	VADDPD X1, X0, X0
-	VMOVSD X0, (AX)(R9*1)
-	ADDQ   $0x00000008, R9
+	VMOVSD X0, (AX)(R8*1)
+	ADDQ   $0x00000008, R8
 
 treeElementsTest:
-	CMPQ R9, DX
+	CMPQ R8, R9
 	JLE  treeElements
+	MOVQ dstStep+48(FP), R8
+	ADDQ R8, AX
+	MOVQ srcStep+56(FP), R8
+	ADDQ R8, CX
+	DECQ SI
+	JNZ  tree
 	VZEROUPPER
 	RET
 
-few:
+chain:
 	XORL DI, DI
 
 chainStart:
@@ -7178,8 +7181,8 @@ chainStart:
 	JMP  chainVectorsTest
 
 chainVectors:
+	MOVQ    rows+32(FP), R10
 	LEAQ    (CX)(DI*1), R9
-	MOVQ    SI, R10
 	VMOVDQU (R9), Y0
 	JMP     more32
 
@@ -7206,149 +7209,146 @@ chainVectorsTest:
 	JMP   chainStart
 
 chainRest:
-	LEAQ -8(DX), DX
+	LEAQ -8(DX), R8
 	JMP  chainElementsTest
 
 chainElements:
-	LEAQ   (CX)(DI*1), R8
-	MOVQ   SI, R9
-	VMOVSD (R8), X0
+	MOVQ   rows+32(FP), R10
+	LEAQ   (CX)(DI*1), R9
+	VMOVSD (R9), X0
 	JMP    more0
 
 next0:
-	ADDQ    BX, R8
-	VMOVSD  (R8), X1
+	ADDQ    BX, R9
+	VMOVSD  (R9), X1
 	VADDPD  X1, X0, X0
 	VMOVAPS X0, X0
 
 more0:
-	DECQ   R9
+	DECQ   R10
 	JNZ    next0
 	VMOVSD X0, (AX)(DI*1)
 	ADDQ   $0x00000008, DI
 
 chainElementsTest:
-	CMPQ DI, DX
+	CMPQ DI, R8
 	JLE  chainElements
+	MOVQ dstStep+48(FP), DI
+	ADDQ DI, AX
+	MOVQ srcStep+56(FP), DI
+	ADDQ DI, CX
+	DECQ SI
+	JNZ  chain
 	VZEROUPPER
 	RET
 
-// func foldMultiplyInt64AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·foldMultiplyInt64AVX2(SB), NOSPLIT, $0-48
+// func foldMultiplyInt64AVX2(dst *byte, src *byte, n int, stride int, rows int, count int, dstStep int, srcStep int)
+// Requires: AVX, AVX2
+TEXT ·foldMultiplyInt64AVX2(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ n+16(FP), DX
 	MOVQ stride+24(FP), BX
-	MOVQ rows+32(FP), SI
+	MOVQ count+40(FP), SI
 	SHLQ $0x03, DX
-	CMPQ SI, $0x00000008
-	JB   few
-	LEAQ (BX)(BX*2), SI
-	MOVQ ahead+40(FP), DI
-	CMPQ DI, $0x01
-	CMC
-	SBBQ R8, R8
-	ANDQ $0x00000100, R8
-	ADDQ CX, DI
-	XORL R9, R9
+	LEAQ (BX)(BX*2), DI
+	MOVQ rows+32(FP), R8
+	CMPQ R8, $0x00000008
+	JB   chain
+
+tree:
+	XORL R8, R8
 
 treeStart:
-	LEAQ -32(DX), R10
+	LEAQ -32(DX), R9
 	JMP  treeVectorsTest
 
 treeVectors:
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       R8, DI
-	LEAQ       (CX)(R9*1), R11
-	VMOVDQU    (R11), Y0
-	VMOVDQU    (R11)(BX*1), Y1
-	VPSRLQ     $0x20, Y0, Y2
-	VPMULUDQ   Y2, Y1, Y2
-	VPSRLQ     $0x20, Y1, Y3
-	VPMULUDQ   Y0, Y3, Y3
-	VPADDQ     Y2, Y3, Y2
-	VPSLLQ     $0x20, Y2, Y2
-	VPMULUDQ   Y0, Y1, Y0
-	VPADDQ     Y2, Y0, Y0
-	VMOVDQU    (R11)(BX*2), Y1
-	VMOVDQU    (R11)(SI*1), Y2
-	VPSRLQ     $0x20, Y1, Y3
-	VPMULUDQ   Y3, Y2, Y3
-	VPSRLQ     $0x20, Y2, Y4
-	VPMULUDQ   Y1, Y4, Y4
-	VPADDQ     Y3, Y4, Y3
-	VPSLLQ     $0x20, Y3, Y3
-	VPMULUDQ   Y1, Y2, Y1
-	VPADDQ     Y3, Y1, Y1
-	VPSRLQ     $0x20, Y0, Y2
-	VPMULUDQ   Y2, Y1, Y2
-	VPSRLQ     $0x20, Y1, Y3
-	VPMULUDQ   Y0, Y3, Y3
-	VPADDQ     Y2, Y3, Y2
-	VPSLLQ     $0x20, Y2, Y2
-	VPMULUDQ   Y0, Y1, Y0
-	VPADDQ     Y2, Y0, Y0
-	LEAQ       (R11)(BX*4), R11
-	VMOVDQU    (R11), Y1
-	VMOVDQU    (R11)(BX*1), Y2
-	VPSRLQ     $0x20, Y1, Y3
-	VPMULUDQ   Y3, Y2, Y3
-	VPSRLQ     $0x20, Y2, Y4
-	VPMULUDQ   Y1, Y4, Y4
-	VPADDQ     Y3, Y4, Y3
-	VPSLLQ     $0x20, Y3, Y3
-	VPMULUDQ   Y1, Y2, Y1
-	VPADDQ     Y3, Y1, Y1
-	VMOVDQU    (R11)(BX*2), Y2
-	VMOVDQU    (R11)(SI*1), Y3
-	VPSRLQ     $0x20, Y2, Y4
-	VPMULUDQ   Y4, Y3, Y4
-	VPSRLQ     $0x20, Y3, Y5
-	VPMULUDQ   Y2, Y5, Y5
-	VPADDQ     Y4, Y5, Y4
-	VPSLLQ     $0x20, Y4, Y4
-	VPMULUDQ   Y2, Y3, Y2
-	VPADDQ     Y4, Y2, Y2
-	VPSRLQ     $0x20, Y1, Y3
-	VPMULUDQ   Y3, Y2, Y3
-	VPSRLQ     $0x20, Y2, Y4
-	VPMULUDQ   Y1, Y4, Y4
-	VPADDQ     Y3, Y4, Y3
-	VPSLLQ     $0x20, Y3, Y3
-	VPMULUDQ   Y1, Y2, Y1
-	VPADDQ     Y3, Y1, Y1
-	VPSRLQ     $0x20, Y0, Y2
-	VPMULUDQ   Y2, Y1, Y2
-	VPSRLQ     $0x20, Y1, Y3
-	VPMULUDQ   Y0, Y3, Y3
-	VPADDQ     Y2, Y3, Y2
-	VPSLLQ     $0x20, Y2, Y2
-	VPMULUDQ   Y0, Y1, Y0
-	VPADDQ     Y2, Y0, Y0
-	VMOVDQU    Y0, (AX)(R9*1)
-	ADDQ       $0x00000020, R9
+	LEAQ     (CX)(R8*1), R10
+	VMOVDQU  (R10), Y0
+	VMOVDQU  (R10)(BX*1), Y1
+	VPSRLQ   $0x20, Y0, Y2
+	VPMULUDQ Y2, Y1, Y2
+	VPSRLQ   $0x20, Y1, Y3
+	VPMULUDQ Y0, Y3, Y3
+	VPADDQ   Y2, Y3, Y2
+	VPSLLQ   $0x20, Y2, Y2
+	VPMULUDQ Y0, Y1, Y0
+	VPADDQ   Y2, Y0, Y0
+	VMOVDQU  (R10)(BX*2), Y1
+	VMOVDQU  (R10)(DI*1), Y2
+	VPSRLQ   $0x20, Y1, Y3
+	VPMULUDQ Y3, Y2, Y3
+	VPSRLQ   $0x20, Y2, Y4
+	VPMULUDQ Y1, Y4, Y4
+	VPADDQ   Y3, Y4, Y3
+	VPSLLQ   $0x20, Y3, Y3
+	VPMULUDQ Y1, Y2, Y1
+	VPADDQ   Y3, Y1, Y1
+	VPSRLQ   $0x20, Y0, Y2
+	VPMULUDQ Y2, Y1, Y2
+	VPSRLQ   $0x20, Y1, Y3
+	VPMULUDQ Y0, Y3, Y3
+	VPADDQ   Y2, Y3, Y2
+	VPSLLQ   $0x20, Y2, Y2
+	VPMULUDQ Y0, Y1, Y0
+	VPADDQ   Y2, Y0, Y0
+	LEAQ     (R10)(BX*4), R10
+	VMOVDQU  (R10), Y1
+	VMOVDQU  (R10)(BX*1), Y2
+	VPSRLQ   $0x20, Y1, Y3
+	VPMULUDQ Y3, Y2, Y3
+	VPSRLQ   $0x20, Y2, Y4
+	VPMULUDQ Y1, Y4, Y4
+	VPADDQ   Y3, Y4, Y3
+	VPSLLQ   $0x20, Y3, Y3
+	VPMULUDQ Y1, Y2, Y1
+	VPADDQ   Y3, Y1, Y1
+	VMOVDQU  (R10)(BX*2), Y2
+	VMOVDQU  (R10)(DI*1), Y3
+	VPSRLQ   $0x20, Y2, Y4
+	VPMULUDQ Y4, Y3, Y4
+	VPSRLQ   $0x20, Y3, Y5
+	VPMULUDQ Y2, Y5, Y5
+	VPADDQ   Y4, Y5, Y4
+	VPSLLQ   $0x20, Y4, Y4
+	VPMULUDQ Y2, Y3, Y2
+	VPADDQ   Y4, Y2, Y2
+	VPSRLQ   $0x20, Y1, Y3
+	VPMULUDQ Y3, Y2, Y3
+	VPSRLQ   $0x20, Y2, Y4
+	VPMULUDQ Y1, Y4, Y4
+	VPADDQ   Y3, Y4, Y3
+	VPSLLQ   $0x20, Y3, Y3
+	VPMULUDQ Y1, Y2, Y1
+	VPADDQ   Y3, Y1, Y1
+	VPSRLQ   $0x20, Y0, Y2
+	VPMULUDQ Y2, Y1, Y2
+	VPSRLQ   $0x20, Y1, Y3
+	VPMULUDQ Y0, Y3, Y3
+	VPADDQ   Y2, Y3, Y2
+	VPSLLQ   $0x20, Y2, Y2
+	VPMULUDQ Y0, Y1, Y0
+	VPADDQ   Y2, Y0, Y0
+	VMOVDQU  Y0, (AX)(R8*1)
+	ADDQ     $0x00000020, R8
 
 treeVectorsTest:
-	CMPQ  R9, R10
+	CMPQ  R8, R9
 	JLE   treeVectors
-	CMPQ  R9, DX
+	CMPQ  R8, DX
 	JE    treeRest
-	TESTQ R9, R9
+	TESTQ R8, R8
 	JZ    treeRest
-	LEAQ  -32(DX), R9
+	LEAQ  -32(DX), R8
 	JMP   treeStart
 
 treeRest:
-	LEAQ -8(DX), DX
+	LEAQ -8(DX), R9
 	JMP  treeElementsTest
 
 treeElements:
-	ADDQ     R8, DI
-	LEAQ     (CX)(R9*1), R10
+	LEAQ     (CX)(R8*1), R10
 	VMOVSD   (R10), X0
 	VMOVSD   (R10)(BX*1), X1
 	VPSRLQ   $0x20, X0, X2
@@ -7360,7 +7360,7 @@ treeElements:
 	VPMULUDQ X0, X1, X0
 	VPADDQ   X2, X0, X0
 	VMOVSD   (R10)(BX*2), X1
-	VMOVSD   (R10)(SI*1), X2
+	VMOVSD   (R10)(DI*1), X2
 	VPSRLQ   $0x20, X1, X3
 	VPMULUDQ X3, X2, X3
 	VPSRLQ   $0x20, X2, X4
@@ -7389,7 +7389,7 @@ treeElements:
 	VPMULUDQ X1, X2, X1
 	VPADDQ   X3, X1, X1
 	VMOVSD   (R10)(BX*2), X2
-	VMOVSD   (R10)(SI*1), X3
+	VMOVSD   (R10)(DI*1), X3
 	VPSRLQ   $0x20, X2, X4
 	VPMULUDQ X4, X3, X4
 	VPSRLQ   $0x20, X3, X5
@@ -7414,16 +7414,22 @@ treeElements:
 	VPSLLQ   $0x20, X2, X2
 	VPMULUDQ X0, X1, X0
 	VPADDQ   X2, X0, X0
-	VMOVSD   X0, (AX)(R9*1)
-	ADDQ     $0x00000008, R9
+	VMOVSD   X0, (AX)(R8*1)
+	ADDQ     $0x00000008, R8
 
 treeElementsTest:
-	CMPQ R9, DX
+	CMPQ R8, R9
 	JLE  treeElements
+	MOVQ dstStep+48(FP), R8
+	ADDQ R8, AX
+	MOVQ srcStep+56(FP), R8
+	ADDQ R8, CX
+	DECQ SI
+	JNZ  tree
 	VZEROUPPER
 	RET
 
-few:
+chain:
 	XORL DI, DI
 
 chainStart:
@@ -7431,8 +7437,8 @@ chainStart:
 	JMP  chainVectorsTest
 
 chainVectors:
+	MOVQ    rows+32(FP), R10
 	LEAQ    (CX)(DI*1), R9
-	MOVQ    SI, R10
 	VMOVDQU (R9), Y0
 	JMP     more32
 
@@ -7466,18 +7472,18 @@ chainVectorsTest:
 	JMP   chainStart
 
 chainRest:
-	LEAQ -8(DX), DX
+	LEAQ -8(DX), R8
 	JMP  chainElementsTest
 
 chainElements:
-	LEAQ   (CX)(DI*1), R8
-	MOVQ   SI, R9
-	VMOVSD (R8), X0
+	MOVQ   rows+32(FP), R10
+	LEAQ   (CX)(DI*1), R9
+	VMOVSD (R9), X0
 	JMP    more0
 
 next0:
-	ADDQ     BX, R8
-	VMOVSD   (R8), X1
+	ADDQ     BX, R9
+	VMOVSD   (R9), X1
 	VPSRLQ   $0x20, X0, X2
 	VPMULUDQ X2, X1, X2
 	VPSRLQ   $0x20, X1, X3
@@ -7489,89 +7495,86 @@ next0:
 	VMOVAPS  X0, X0
 
 more0:
-	DECQ   R9
+	DECQ   R10
 	JNZ    next0
 	VMOVSD X0, (AX)(DI*1)
 	ADDQ   $0x00000008, DI
 
 chainElementsTest:
-	CMPQ DI, DX
+	CMPQ DI, R8
 	JLE  chainElements
+	MOVQ dstStep+48(FP), DI
+	ADDQ DI, AX
+	MOVQ srcStep+56(FP), DI
+	ADDQ DI, CX
+	DECQ SI
+	JNZ  chain
 	VZEROUPPER
 	RET
 
-// func foldMultiplyFloat32AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
-// Requires: AVX, MMX+
-TEXT ·foldMultiplyFloat32AVX2(SB), NOSPLIT, $0-48
+// func foldMultiplyFloat32AVX2(dst *byte, src *byte, n int, stride int, rows int, count int, dstStep int, srcStep int)
+// Requires: AVX
+TEXT ·foldMultiplyFloat32AVX2(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ n+16(FP), DX
 	MOVQ stride+24(FP), BX
-	MOVQ rows+32(FP), SI
+	MOVQ count+40(FP), SI
 	SHLQ $0x02, DX
-	CMPQ SI, $0x00000008
-	JB   few
-	LEAQ (BX)(BX*2), SI
-	MOVQ ahead+40(FP), DI
-	CMPQ DI, $0x01
-	CMC
-	SBBQ R8, R8
-	ANDQ $0x00000100, R8
-	ADDQ CX, DI
-	XORL R9, R9
+	LEAQ (BX)(BX*2), DI
+	MOVQ rows+32(FP), R8
+	CMPQ R8, $0x00000008
+	JB   chain
+
+tree:
+	XORL R8, R8
 
 treeStart:
-	LEAQ -32(DX), R10
+	LEAQ -32(DX), R9
 	JMP  treeVectorsTest
 
 treeVectors:
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       R8, DI
-	LEAQ       (CX)(R9*1), R11
-	VMOVDQU    (R11), Y0
-	VMOVDQU    (R11)(BX*1), Y1
-	VMULPS     Y1, Y0, Y0
-	VMOVDQU    (R11)(BX*2), Y1
-	VMOVDQU    (R11)(SI*1), Y2
-	VMULPS     Y2, Y1, Y1
-	VMULPS     Y1, Y0, Y0
-	LEAQ       (R11)(BX*4), R11
-	VMOVDQU    (R11), Y1
-	VMOVDQU    (R11)(BX*1), Y2
-	VMULPS     Y2, Y1, Y1
-	VMOVDQU    (R11)(BX*2), Y2
-	VMOVDQU    (R11)(SI*1), Y3
-	VMULPS     Y3, Y2, Y2
-	VMULPS     Y2, Y1, Y1
-	VMULPS     Y1, Y0, Y0
-	VMOVDQU    Y0, (AX)(R9*1)
-	ADDQ       $0x00000020, R9
+	LEAQ    (CX)(R8*1), R10
+	VMOVDQU (R10), Y0
+	VMOVDQU (R10)(BX*1), Y1
+	VMULPS  Y1, Y0, Y0
+	VMOVDQU (R10)(BX*2), Y1
+	VMOVDQU (R10)(DI*1), Y2
+	VMULPS  Y2, Y1, Y1
+	VMULPS  Y1, Y0, Y0
+	LEAQ    (R10)(BX*4), R10
+	VMOVDQU (R10), Y1
+	VMOVDQU (R10)(BX*1), Y2
+	VMULPS  Y2, Y1, Y1
+	VMOVDQU (R10)(BX*2), Y2
+	VMOVDQU (R10)(DI*1), Y3
+	VMULPS  Y3, Y2, Y2
+	VMULPS  Y2, Y1, Y1
+	VMULPS  Y1, Y0, Y0
+	VMOVDQU Y0, (AX)(R8*1)
+	ADDQ    $0x00000020, R8
 
 treeVectorsTest:
-	CMPQ  R9, R10
+	CMPQ  R8, R9
 	JLE   treeVectors
-	CMPQ  R9, DX
+	CMPQ  R8, DX
 	JE    treeRest
-	TESTQ R9, R9
+	TESTQ R8, R8
 	JZ    treeRest
-	LEAQ  -32(DX), R9
+	LEAQ  -32(DX), R8
 	JMP   treeStart
 
 treeRest:
-	LEAQ -4(DX), DX
+	LEAQ -4(DX), R9
 	JMP  treeElementsTest
 
 treeElements:
-	ADDQ   R8, DI
-	LEAQ   (CX)(R9*1), R10
+	LEAQ   (CX)(R8*1), R10
 	VMOVSS (R10), X0
 	VMOVSS (R10)(BX*1), X1
 	VMULPS X1, X0, X0
 	VMOVSS (R10)(BX*2), X1
-	VMOVSS (R10)(SI*1), X2
+	VMOVSS (R10)(DI*1), X2
 	VMULPS X2, X1, X1
 	VMULPS X1, X0, X0
 	LEAQ   (R10)(BX*4), R10
@@ -7579,20 +7582,26 @@ treeElements:
 	VMOVSS (R10)(BX*1), X2
 	VMULPS X2, X1, X1
 	VMOVSS (R10)(BX*2), X2
-	VMOVSS (R10)(SI*1), X3
+	VMOVSS (R10)(DI*1), X3
 	VMULPS X3, X2, X2
 	VMULPS X2, X1, X1
 	VMULPS X1, X0, X0
-	VMOVSS X0, (AX)(R9*1)
-	ADDQ   $0x00000004, R9
+	VMOVSS X0, (AX)(R8*1)
+	ADDQ   $0x00000004, R8
 
 treeElementsTest:
-	CMPQ R9, DX
+	CMPQ R8, R9
 	JLE  treeElements
+	MOVQ dstStep+48(FP), R8
+	ADDQ R8, AX
+	MOVQ srcStep+56(FP), R8
+	ADDQ R8, CX
+	DECQ SI
+	JNZ  tree
 	VZEROUPPER
 	RET
 
-few:
+chain:
 	XORL DI, DI
 
 chainStart:
@@ -7600,8 +7609,8 @@ chainStart:
 	JMP  chainVectorsTest
 
 chainVectors:
+	MOVQ    rows+32(FP), R10
 	LEAQ    (CX)(DI*1), R9
-	MOVQ    SI, R10
 	VMOVDQU (R9), Y0
 	JMP     more32
 
@@ -7628,105 +7637,102 @@ chainVectorsTest:
 	JMP   chainStart
 
 chainRest:
-	LEAQ -4(DX), DX
+	LEAQ -4(DX), R8
 	JMP  chainElementsTest
 
 chainElements:
-	LEAQ   (CX)(DI*1), R8
-	MOVQ   SI, R9
-	VMOVSS (R8), X0
+	MOVQ   rows+32(FP), R10
+	LEAQ   (CX)(DI*1), R9
+	VMOVSS (R9), X0
 	JMP    more0
 
 next0:
-	ADDQ    BX, R8
-	VMOVSS  (R8), X1
+	ADDQ    BX, R9
+	VMOVSS  (R9), X1
 	VMULPS  X1, X0, X0
 	VMOVAPS X0, X0
 
 more0:
-	DECQ   R9
+	DECQ   R10
 	JNZ    next0
 	VMOVSS X0, (AX)(DI*1)
 	ADDQ   $0x00000004, DI
 
 chainElementsTest:
-	CMPQ DI, DX
+	CMPQ DI, R8
 	JLE  chainElements
+	MOVQ dstStep+48(FP), DI
+	ADDQ DI, AX
+	MOVQ srcStep+56(FP), DI
+	ADDQ DI, CX
+	DECQ SI
+	JNZ  chain
 	VZEROUPPER
 	RET
 
-// func foldMultiplyFloat64AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
-// Requires: AVX, MMX+
-TEXT ·foldMultiplyFloat64AVX2(SB), NOSPLIT, $0-48
+// func foldMultiplyFloat64AVX2(dst *byte, src *byte, n int, stride int, rows int, count int, dstStep int, srcStep int)
+// Requires: AVX
+TEXT ·foldMultiplyFloat64AVX2(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ n+16(FP), DX
 	MOVQ stride+24(FP), BX
-	MOVQ rows+32(FP), SI
+	MOVQ count+40(FP), SI
 	SHLQ $0x03, DX
-	CMPQ SI, $0x00000008
-	JB   few
-	LEAQ (BX)(BX*2), SI
-	MOVQ ahead+40(FP), DI
-	CMPQ DI, $0x01
-	CMC
-	SBBQ R8, R8
-	ANDQ $0x00000100, R8
-	ADDQ CX, DI
-	XORL R9, R9
+	LEAQ (BX)(BX*2), DI
+	MOVQ rows+32(FP), R8
+	CMPQ R8, $0x00000008
+	JB   chain
+
+tree:
+	XORL R8, R8
 
 treeStart:
-	LEAQ -32(DX), R10
+	LEAQ -32(DX), R9
 	JMP  treeVectorsTest
 
 treeVectors:
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       R8, DI
-	LEAQ       (CX)(R9*1), R11
-	VMOVDQU    (R11), Y0
-	VMOVDQU    (R11)(BX*1), Y1
-	VMULPD     Y1, Y0, Y0
-	VMOVDQU    (R11)(BX*2), Y1
-	VMOVDQU    (R11)(SI*1), Y2
-	VMULPD     Y2, Y1, Y1
-	VMULPD     Y1, Y0, Y0
-	LEAQ       (R11)(BX*4), R11
-	VMOVDQU    (R11), Y1
-	VMOVDQU    (R11)(BX*1), Y2
-	VMULPD     Y2, Y1, Y1
-	VMOVDQU    (R11)(BX*2), Y2
-	VMOVDQU    (R11)(SI*1), Y3
-	VMULPD     Y3, Y2, Y2
-	VMULPD     Y2, Y1, Y1
-	VMULPD     Y1, Y0, Y0
-	VMOVDQU    Y0, (AX)(R9*1)
-	ADDQ       $0x00000020, R9
+	LEAQ    (CX)(R8*1), R10
+	VMOVDQU (R10), Y0
+	VMOVDQU (R10)(BX*1), Y1
+	VMULPD  Y1, Y0, Y0
+	VMOVDQU (R10)(BX*2), Y1
+	VMOVDQU (R10)(DI*1), Y2
+	VMULPD  Y2, Y1, Y1
+	VMULPD  Y1, Y0, Y0
+	LEAQ    (R10)(BX*4), R10
+	VMOVDQU (R10), Y1
+	VMOVDQU (R10)(BX*1), Y2
+	VMULPD  Y2, Y1, Y1
+	VMOVDQU (R10)(BX*2), Y2
+	VMOVDQU (R10)(DI*1), Y3
+	VMULPD  Y3, Y2, Y2
+	VMULPD  Y2, Y1, Y1
+	VMULPD  Y1, Y0, Y0
+	VMOVDQU Y0, (AX)(R8*1)
+	ADDQ    $0x00000020, R8
 
 treeVectorsTest:
-	CMPQ  R9, R10
+	CMPQ  R8, R9
 	JLE   treeVectors
-	CMPQ  R9, DX
+	CMPQ  R8, DX
 	JE    treeRest
-	TESTQ R9, R9
+	TESTQ R8, R8
 	JZ    treeRest
-	LEAQ  -32(DX), R9
+	LEAQ  -32(DX), R8
 	JMP   treeStart
 
 treeRest:
-	LEAQ -8(DX), DX
+	LEAQ -8(DX), R9
 	JMP  treeElementsTest
 
 treeElements:
-	ADDQ   R8, DI
-	LEAQ   (CX)(R9*1), R10
+	LEAQ   (CX)(R8*1), R10
 	VMOVSD (R10), X0
 	VMOVSD (R10)(BX*1), X1
 	VMULPD X1, X0, X0
 	VMOVSD (R10)(BX*2), X1
-	VMOVSD (R10)(SI*1), X2
+	VMOVSD (R10)(DI*1), X2
 	VMULPD X2, X1, X1
 	VMULPD X1, X0, X0
 	LEAQ   (R10)(BX*4), R10
@@ -7734,20 +7740,26 @@ treeElements:
 	VMOVSD (R10)(BX*1), X2
 	VMULPD X2, X1, X1
 	VMOVSD (R10)(BX*2), X2
-	VMOVSD (R10)(SI*1), X3
+	VMOVSD (R10)(DI*1), X3
 	VMULPD X3, X2, X2
 	VMULPD X2, X1, X1
 	VMULPD X1, X0, X0
-	VMOVSD X0, (AX)(R9*1)
-	ADDQ   $0x00000008, R9
+	VMOVSD X0, (AX)(R8*1)
+	ADDQ   $0x00000008, R8
 
 treeElementsTest:
-	CMPQ R9, DX
+	CMPQ R8, R9
 	JLE  treeElements
+	MOVQ dstStep+48(FP), R8
+	ADDQ R8, AX
+	MOVQ srcStep+56(FP), R8
+	ADDQ R8, CX
+	DECQ SI
+	JNZ  tree
 	VZEROUPPER
 	RET
 
-few:
+chain:
 	XORL DI, DI
 
 chainStart:
@@ -7755,8 +7767,8 @@ chainStart:
 	JMP  chainVectorsTest
 
 chainVectors:
+	MOVQ    rows+32(FP), R10
 	LEAQ    (CX)(DI*1), R9
-	MOVQ    SI, R10
 	VMOVDQU (R9), Y0
 	JMP     more32
 
@@ -7783,105 +7795,102 @@ chainVectorsTest:
 	JMP   chainStart
 
 chainRest:
-	LEAQ -8(DX), DX
+	LEAQ -8(DX), R8
 	JMP  chainElementsTest
 
 chainElements:
-	LEAQ   (CX)(DI*1), R8
-	MOVQ   SI, R9
-	VMOVSD (R8), X0
+	MOVQ   rows+32(FP), R10
+	LEAQ   (CX)(DI*1), R9
+	VMOVSD (R9), X0
 	JMP    more0
 
 next0:
-	ADDQ    BX, R8
-	VMOVSD  (R8), X1
+	ADDQ    BX, R9
+	VMOVSD  (R9), X1
 	VMULPD  X1, X0, X0
 	VMOVAPS X0, X0
 
 more0:
-	DECQ   R9
+	DECQ   R10
 	JNZ    next0
 	VMOVSD X0, (AX)(DI*1)
 	ADDQ   $0x00000008, DI
 
 chainElementsTest:
-	CMPQ DI, DX
+	CMPQ DI, R8
 	JLE  chainElements
+	MOVQ dstStep+48(FP), DI
+	ADDQ DI, AX
+	MOVQ srcStep+56(FP), DI
+	ADDQ DI, CX
+	DECQ SI
+	JNZ  chain
 	VZEROUPPER
 	RET
 
-// func foldMinimumInt32AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·foldMinimumInt32AVX2(SB), NOSPLIT, $0-48
+// func foldMinimumInt32AVX2(dst *byte, src *byte, n int, stride int, rows int, count int, dstStep int, srcStep int)
+// Requires: AVX, AVX2
+TEXT ·foldMinimumInt32AVX2(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ n+16(FP), DX
 	MOVQ stride+24(FP), BX
-	MOVQ rows+32(FP), SI
+	MOVQ count+40(FP), SI
 	SHLQ $0x02, DX
-	CMPQ SI, $0x00000008
-	JB   few
-	LEAQ (BX)(BX*2), SI
-	MOVQ ahead+40(FP), DI
-	CMPQ DI, $0x01
-	CMC
-	SBBQ R8, R8
-	ANDQ $0x00000100, R8
-	ADDQ CX, DI
-	XORL R9, R9
+	LEAQ (BX)(BX*2), DI
+	MOVQ rows+32(FP), R8
+	CMPQ R8, $0x00000008
+	JB   chain
+
+tree:
+	XORL R8, R8
 
 treeStart:
-	LEAQ -32(DX), R10
+	LEAQ -32(DX), R9
 	JMP  treeVectorsTest
 
 treeVectors:
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       R8, DI
-	LEAQ       (CX)(R9*1), R11
-	VMOVDQU    (R11), Y0
-	VMOVDQU    (R11)(BX*1), Y1
-	VPMINSD    Y1, Y0, Y0
-	VMOVDQU    (R11)(BX*2), Y1
-	VMOVDQU    (R11)(SI*1), Y2
-	VPMINSD    Y2, Y1, Y1
-	VPMINSD    Y1, Y0, Y0
-	LEAQ       (R11)(BX*4), R11
-	VMOVDQU    (R11), Y1
-	VMOVDQU    (R11)(BX*1), Y2
-	VPMINSD    Y2, Y1, Y1
-	VMOVDQU    (R11)(BX*2), Y2
-	VMOVDQU    (R11)(SI*1), Y3
-	VPMINSD    Y3, Y2, Y2
-	VPMINSD    Y2, Y1, Y1
-	VPMINSD    Y1, Y0, Y0
-	VMOVDQU    Y0, (AX)(R9*1)
-	ADDQ       $0x00000020, R9
+	LEAQ    (CX)(R8*1), R10
+	VMOVDQU (R10), Y0
+	VMOVDQU (R10)(BX*1), Y1
+	VPMINSD Y1, Y0, Y0
+	VMOVDQU (R10)(BX*2), Y1
+	VMOVDQU (R10)(DI*1), Y2
+	VPMINSD Y2, Y1, Y1
+	VPMINSD Y1, Y0, Y0
+	LEAQ    (R10)(BX*4), R10
+	VMOVDQU (R10), Y1
+	VMOVDQU (R10)(BX*1), Y2
+	VPMINSD Y2, Y1, Y1
+	VMOVDQU (R10)(BX*2), Y2
+	VMOVDQU (R10)(DI*1), Y3
+	VPMINSD Y3, Y2, Y2
+	VPMINSD Y2, Y1, Y1
+	VPMINSD Y1, Y0, Y0
+	VMOVDQU Y0, (AX)(R8*1)
+	ADDQ    $0x00000020, R8
 
 treeVectorsTest:
-	CMPQ  R9, R10
+	CMPQ  R8, R9
 	JLE   treeVectors
-	CMPQ  R9, DX
+	CMPQ  R8, DX
 	JE    treeRest
-	TESTQ R9, R9
+	TESTQ R8, R8
 	JZ    treeRest
-	LEAQ  -32(DX), R9
+	LEAQ  -32(DX), R8
 	JMP   treeStart
 
 treeRest:
-	LEAQ -4(DX), DX
+	LEAQ -4(DX), R9
 	JMP  treeElementsTest
 
 treeElements:
-	ADDQ    R8, DI
-	LEAQ    (CX)(R9*1), R10
+	LEAQ    (CX)(R8*1), R10
 	VMOVSS  (R10), X0
 	VMOVSS  (R10)(BX*1), X1
 	VPMINSD X1, X0, X0
 	VMOVSS  (R10)(BX*2), X1
-	VMOVSS  (R10)(SI*1), X2
+	VMOVSS  (R10)(DI*1), X2
 	VPMINSD X2, X1, X1
 	VPMINSD X1, X0, X0
 	LEAQ    (R10)(BX*4), R10
@@ -7889,20 +7898,26 @@ treeElements:
 	VMOVSS  (R10)(BX*1), X2
 	VPMINSD X2, X1, X1
 	VMOVSS  (R10)(BX*2), X2
-	VMOVSS  (R10)(SI*1), X3
+	VMOVSS  (R10)(DI*1), X3
 	VPMINSD X3, X2, X2
 	VPMINSD X2, X1, X1
 	VPMINSD X1, X0, X0
-	VMOVSS  X0, (AX)(R9*1)
-	ADDQ    $0x00000004, R9
+	VMOVSS  X0, (AX)(R8*1)
+	ADDQ    $0x00000004, R8
 
 treeElementsTest:
-	CMPQ R9, DX
+	CMPQ R8, R9
 	JLE  treeElements
+	MOVQ dstStep+48(FP), R8
+	ADDQ R8, AX
+	MOVQ srcStep+56(FP), R8
+	ADDQ R8, CX
+	DECQ SI
+	JNZ  tree
 	VZEROUPPER
 	RET
 
-few:
+chain:
 	XORL DI, DI
 
 chainStart:
@@ -7910,8 +7925,8 @@ chainStart:
 	JMP  chainVectorsTest
 
 chainVectors:
+	MOVQ    rows+32(FP), R10
 	LEAQ    (CX)(DI*1), R9
-	MOVQ    SI, R10
 	VMOVDQU (R9), Y0
 	JMP     more32
 
@@ -7938,113 +7953,110 @@ chainVectorsTest:
 	JMP   chainStart
 
 chainRest:
-	LEAQ -4(DX), DX
+	LEAQ -4(DX), R8
 	JMP  chainElementsTest
 
 chainElements:
-	LEAQ   (CX)(DI*1), R8
-	MOVQ   SI, R9
-	VMOVSS (R8), X0
+	MOVQ   rows+32(FP), R10
+	LEAQ   (CX)(DI*1), R9
+	VMOVSS (R9), X0
 	JMP    more0
 
 next0:
-	ADDQ    BX, R8
-	VMOVSS  (R8), X1
+	ADDQ    BX, R9
+	VMOVSS  (R9), X1
 	VPMINSD X1, X0, X0
 	VMOVAPS X0, X0
 
 more0:
-	DECQ   R9
+	DECQ   R10
 	JNZ    next0
 	VMOVSS X0, (AX)(DI*1)
 	ADDQ   $0x00000004, DI
 
 chainElementsTest:
-	CMPQ DI, DX
+	CMPQ DI, R8
 	JLE  chainElements
+	MOVQ dstStep+48(FP), DI
+	ADDQ DI, AX
+	MOVQ srcStep+56(FP), DI
+	ADDQ DI, CX
+	DECQ SI
+	JNZ  chain
 	VZEROUPPER
 	RET
 
-// func foldMinimumInt64AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·foldMinimumInt64AVX2(SB), NOSPLIT, $0-48
+// func foldMinimumInt64AVX2(dst *byte, src *byte, n int, stride int, rows int, count int, dstStep int, srcStep int)
+// Requires: AVX, AVX2
+TEXT ·foldMinimumInt64AVX2(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ n+16(FP), DX
 	MOVQ stride+24(FP), BX
-	MOVQ rows+32(FP), SI
+	MOVQ count+40(FP), SI
 	SHLQ $0x03, DX
-	CMPQ SI, $0x00000008
-	JB   few
-	LEAQ (BX)(BX*2), SI
-	MOVQ ahead+40(FP), DI
-	CMPQ DI, $0x01
-	CMC
-	SBBQ R8, R8
-	ANDQ $0x00000100, R8
-	ADDQ CX, DI
-	XORL R9, R9
+	LEAQ (BX)(BX*2), DI
+	MOVQ rows+32(FP), R8
+	CMPQ R8, $0x00000008
+	JB   chain
+
+tree:
+	XORL R8, R8
 
 treeStart:
-	LEAQ -32(DX), R10
+	LEAQ -32(DX), R9
 	JMP  treeVectorsTest
 
 treeVectors:
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       R8, DI
-	LEAQ       (CX)(R9*1), R11
-	VMOVDQU    (R11), Y0
-	VMOVDQU    (R11)(BX*1), Y1
-	VPCMPGTQ   Y0, Y1, Y2
-	VBLENDVPD  Y2, Y0, Y1, Y0
-	VMOVDQU    (R11)(BX*2), Y1
-	VMOVDQU    (R11)(SI*1), Y2
-	VPCMPGTQ   Y1, Y2, Y3
-	VBLENDVPD  Y3, Y1, Y2, Y1
-	VPCMPGTQ   Y0, Y1, Y2
-	VBLENDVPD  Y2, Y0, Y1, Y0
-	LEAQ       (R11)(BX*4), R11
-	VMOVDQU    (R11), Y1
-	VMOVDQU    (R11)(BX*1), Y2
-	VPCMPGTQ   Y1, Y2, Y3
-	VBLENDVPD  Y3, Y1, Y2, Y1
-	VMOVDQU    (R11)(BX*2), Y2
-	VMOVDQU    (R11)(SI*1), Y3
-	VPCMPGTQ   Y2, Y3, Y4
-	VBLENDVPD  Y4, Y2, Y3, Y2
-	VPCMPGTQ   Y1, Y2, Y3
-	VBLENDVPD  Y3, Y1, Y2, Y1
-	VPCMPGTQ   Y0, Y1, Y2
-	VBLENDVPD  Y2, Y0, Y1, Y0
-	VMOVDQU    Y0, (AX)(R9*1)
-	ADDQ       $0x00000020, R9
+	LEAQ      (CX)(R8*1), R10
+	VMOVDQU   (R10), Y0
+	VMOVDQU   (R10)(BX*1), Y1
+	VPCMPGTQ  Y0, Y1, Y2
+	VBLENDVPD Y2, Y0, Y1, Y0
+	VMOVDQU   (R10)(BX*2), Y1
+	VMOVDQU   (R10)(DI*1), Y2
+	VPCMPGTQ  Y1, Y2, Y3
+	VBLENDVPD Y3, Y1, Y2, Y1
+	VPCMPGTQ  Y0, Y1, Y2
+	VBLENDVPD Y2, Y0, Y1, Y0
+	LEAQ      (R10)(BX*4), R10
+	VMOVDQU   (R10), Y1
+	VMOVDQU   (R10)(BX*1), Y2
+	VPCMPGTQ  Y1, Y2, Y3
+	VBLENDVPD Y3, Y1, Y2, Y1
+	VMOVDQU   (R10)(BX*2), Y2
+	VMOVDQU   (R10)(DI*1), Y3
+	VPCMPGTQ  Y2, Y3, Y4
+	VBLENDVPD Y4, Y2, Y3, Y2
+	VPCMPGTQ  Y1, Y2, Y3
+	VBLENDVPD Y3, Y1, Y2, Y1
+	VPCMPGTQ  Y0, Y1, Y2
+	VBLENDVPD Y2, Y0, Y1, Y0
+	VMOVDQU   Y0, (AX)(R8*1)
+	ADDQ      $0x00000020, R8
 
 treeVectorsTest:
-	CMPQ  R9, R10
+	CMPQ  R8, R9
 	JLE   treeVectors
-	CMPQ  R9, DX
+	CMPQ  R8, DX
 	JE    treeRest
-	TESTQ R9, R9
+	TESTQ R8, R8
 	JZ    treeRest
-	LEAQ  -32(DX), R9
+	LEAQ  -32(DX), R8
 	JMP   treeStart
 
 treeRest:
-	LEAQ -8(DX), DX
+	LEAQ -8(DX), R9
 	JMP  treeElementsTest
 
 treeElements:
-	ADDQ      R8, DI
-	LEAQ      (CX)(R9*1), R10
+	LEAQ      (CX)(R8*1), R10
 	VMOVSD    (R10), X0
 	VMOVSD    (R10)(BX*1), X1
 	VPCMPGTQ  X0, X1, X2
 	VBLENDVPD X2, X0, X1, X0
 	VMOVSD    (R10)(BX*2), X1
-	VMOVSD    (R10)(SI*1), X2
+	VMOVSD    (R10)(DI*1), X2
 	VPCMPGTQ  X1, X2, X3
 	VBLENDVPD X3, X1, X2, X1
 	VPCMPGTQ  X0, X1, X2
@@ -8055,23 +8067,29 @@ treeElements:
 	VPCMPGTQ  X1, X2, X3
 	VBLENDVPD X3, X1, X2, X1
 	VMOVSD    (R10)(BX*2), X2
-	VMOVSD    (R10)(SI*1), X3
+	VMOVSD    (R10)(DI*1), X3
 	VPCMPGTQ  X2, X3, X4
 	VBLENDVPD X4, X2, X3, X2
 	VPCMPGTQ  X1, X2, X3
 	VBLENDVPD X3, X1, X2, X1
 	VPCMPGTQ  X0, X1, X2
 	VBLENDVPD X2, X0, X1, X0
-	VMOVSD    X0, (AX)(R9*1)
-	ADDQ      $0x00000008, R9
+	VMOVSD    X0, (AX)(R8*1)
+	ADDQ      $0x00000008, R8
 
 treeElementsTest:
-	CMPQ R9, DX
+	CMPQ R8, R9
 	JLE  treeElements
+	MOVQ dstStep+48(FP), R8
+	ADDQ R8, AX
+	MOVQ srcStep+56(FP), R8
+	ADDQ R8, CX
+	DECQ SI
+	JNZ  tree
 	VZEROUPPER
 	RET
 
-few:
+chain:
 	XORL DI, DI
 
 chainStart:
@@ -8079,8 +8097,8 @@ chainStart:
 	JMP  chainVectorsTest
 
 chainVectors:
+	MOVQ    rows+32(FP), R10
 	LEAQ    (CX)(DI*1), R9
-	MOVQ    SI, R10
 	VMOVDQU (R9), Y0
 	JMP     more32
 
@@ -8108,106 +8126,103 @@ chainVectorsTest:
 	JMP   chainStart
 
 chainRest:
-	LEAQ -8(DX), DX
+	LEAQ -8(DX), R8
 	JMP  chainElementsTest
 
 chainElements:
-	LEAQ   (CX)(DI*1), R8
-	MOVQ   SI, R9
-	VMOVSD (R8), X0
+	MOVQ   rows+32(FP), R10
+	LEAQ   (CX)(DI*1), R9
+	VMOVSD (R9), X0
 	JMP    more0
 
 next0:
-	ADDQ      BX, R8
-	VMOVSD    (R8), X1
+	ADDQ      BX, R9
+	VMOVSD    (R9), X1
 	VPCMPGTQ  X0, X1, X2
 	VBLENDVPD X2, X0, X1, X0
 	VMOVAPS   X0, X0
 
 more0:
-	DECQ   R9
+	DECQ   R10
 	JNZ    next0
 	VMOVSD X0, (AX)(DI*1)
 	ADDQ   $0x00000008, DI
 
 chainElementsTest:
-	CMPQ DI, DX
+	CMPQ DI, R8
 	JLE  chainElements
+	MOVQ dstStep+48(FP), DI
+	ADDQ DI, AX
+	MOVQ srcStep+56(FP), DI
+	ADDQ DI, CX
+	DECQ SI
+	JNZ  chain
 	VZEROUPPER
 	RET
 
-// func foldMinimumUint32AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·foldMinimumUint32AVX2(SB), NOSPLIT, $0-48
+// func foldMinimumUint32AVX2(dst *byte, src *byte, n int, stride int, rows int, count int, dstStep int, srcStep int)
+// Requires: AVX, AVX2
+TEXT ·foldMinimumUint32AVX2(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ n+16(FP), DX
 	MOVQ stride+24(FP), BX
-	MOVQ rows+32(FP), SI
+	MOVQ count+40(FP), SI
 	SHLQ $0x02, DX
-	CMPQ SI, $0x00000008
-	JB   few
-	LEAQ (BX)(BX*2), SI
-	MOVQ ahead+40(FP), DI
-	CMPQ DI, $0x01
-	CMC
-	SBBQ R8, R8
-	ANDQ $0x00000100, R8
-	ADDQ CX, DI
-	XORL R9, R9
+	LEAQ (BX)(BX*2), DI
+	MOVQ rows+32(FP), R8
+	CMPQ R8, $0x00000008
+	JB   chain
+
+tree:
+	XORL R8, R8
 
 treeStart:
-	LEAQ -32(DX), R10
+	LEAQ -32(DX), R9
 	JMP  treeVectorsTest
 
 treeVectors:
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       R8, DI
-	LEAQ       (CX)(R9*1), R11
-	VMOVDQU    (R11), Y0
-	VMOVDQU    (R11)(BX*1), Y1
-	VPMINUD    Y1, Y0, Y0
-	VMOVDQU    (R11)(BX*2), Y1
-	VMOVDQU    (R11)(SI*1), Y2
-	VPMINUD    Y2, Y1, Y1
-	VPMINUD    Y1, Y0, Y0
-	LEAQ       (R11)(BX*4), R11
-	VMOVDQU    (R11), Y1
-	VMOVDQU    (R11)(BX*1), Y2
-	VPMINUD    Y2, Y1, Y1
-	VMOVDQU    (R11)(BX*2), Y2
-	VMOVDQU    (R11)(SI*1), Y3
-	VPMINUD    Y3, Y2, Y2
-	VPMINUD    Y2, Y1, Y1
-	VPMINUD    Y1, Y0, Y0
-	VMOVDQU    Y0, (AX)(R9*1)
-	ADDQ       $0x00000020, R9
+	LEAQ    (CX)(R8*1), R10
+	VMOVDQU (R10), Y0
+	VMOVDQU (R10)(BX*1), Y1
+	VPMINUD Y1, Y0, Y0
+	VMOVDQU (R10)(BX*2), Y1
+	VMOVDQU (R10)(DI*1), Y2
+	VPMINUD Y2, Y1, Y1
+	VPMINUD Y1, Y0, Y0
+	LEAQ    (R10)(BX*4), R10
+	VMOVDQU (R10), Y1
+	VMOVDQU (R10)(BX*1), Y2
+	VPMINUD Y2, Y1, Y1
+	VMOVDQU (R10)(BX*2), Y2
+	VMOVDQU (R10)(DI*1), Y3
+	VPMINUD Y3, Y2, Y2
+	VPMINUD Y2, Y1, Y1
+	VPMINUD Y1, Y0, Y0
+	VMOVDQU Y0, (AX)(R8*1)
+	ADDQ    $0x00000020, R8
 
 treeVectorsTest:
-	CMPQ  R9, R10
+	CMPQ  R8, R9
 	JLE   treeVectors
-	CMPQ  R9, DX
+	CMPQ  R8, DX
 	JE    treeRest
-	TESTQ R9, R9
+	TESTQ R8, R8
 	JZ    treeRest
-	LEAQ  -32(DX), R9
+	LEAQ  -32(DX), R8
 	JMP   treeStart
 
 treeRest:
-	LEAQ -4(DX), DX
+	LEAQ -4(DX), R9
 	JMP  treeElementsTest
 
 treeElements:
-	ADDQ    R8, DI
-	LEAQ    (CX)(R9*1), R10
+	LEAQ    (CX)(R8*1), R10
 	VMOVSS  (R10), X0
 	VMOVSS  (R10)(BX*1), X1
 	VPMINUD X1, X0, X0
 	VMOVSS  (R10)(BX*2), X1
-	VMOVSS  (R10)(SI*1), X2
+	VMOVSS  (R10)(DI*1), X2
 	VPMINUD X2, X1, X1
 	VPMINUD X1, X0, X0
 	LEAQ    (R10)(BX*4), R10
@@ -8215,20 +8230,26 @@ treeElements:
 	VMOVSS  (R10)(BX*1), X2
 	VPMINUD X2, X1, X1
 	VMOVSS  (R10)(BX*2), X2
-	VMOVSS  (R10)(SI*1), X3
+	VMOVSS  (R10)(DI*1), X3
 	VPMINUD X3, X2, X2
 	VPMINUD X2, X1, X1
 	VPMINUD X1, X0, X0
-	VMOVSS  X0, (AX)(R9*1)
-	ADDQ    $0x00000004, R9
+	VMOVSS  X0, (AX)(R8*1)
+	ADDQ    $0x00000004, R8
 
 treeElementsTest:
-	CMPQ R9, DX
+	CMPQ R8, R9
 	JLE  treeElements
+	MOVQ dstStep+48(FP), R8
+	ADDQ R8, AX
+	MOVQ srcStep+56(FP), R8
+	ADDQ R8, CX
+	DECQ SI
+	JNZ  tree
 	VZEROUPPER
 	RET
 
-few:
+chain:
 	XORL DI, DI
 
 chainStart:
@@ -8236,8 +8257,8 @@ chainStart:
 	JMP  chainVectorsTest
 
 chainVectors:
+	MOVQ    rows+32(FP), R10
 	LEAQ    (CX)(DI*1), R9
-	MOVQ    SI, R10
 	VMOVDQU (R9), Y0
 	JMP     more32
 
@@ -8264,41 +8285,47 @@ chainVectorsTest:
 	JMP   chainStart
 
 chainRest:
-	LEAQ -4(DX), DX
+	LEAQ -4(DX), R8
 	JMP  chainElementsTest
 
 chainElements:
-	LEAQ   (CX)(DI*1), R8
-	MOVQ   SI, R9
-	VMOVSS (R8), X0
+	MOVQ   rows+32(FP), R10
+	LEAQ   (CX)(DI*1), R9
+	VMOVSS (R9), X0
 	JMP    more0
 
 next0:
-	ADDQ    BX, R8
-	VMOVSS  (R8), X1
+	ADDQ    BX, R9
+	VMOVSS  (R9), X1
 	VPMINUD X1, X0, X0
 	VMOVAPS X0, X0
 
 more0:
-	DECQ   R9
+	DECQ   R10
 	JNZ    next0
 	VMOVSS X0, (AX)(DI*1)
 	ADDQ   $0x00000004, DI
 
 chainElementsTest:
-	CMPQ DI, DX
+	CMPQ DI, R8
 	JLE  chainElements
+	MOVQ dstStep+48(FP), DI
+	ADDQ DI, AX
+	MOVQ srcStep+56(FP), DI
+	ADDQ DI, CX
+	DECQ SI
+	JNZ  chain
 	VZEROUPPER
 	RET
 
-// func foldMinimumUint64AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·foldMinimumUint64AVX2(SB), NOSPLIT, $0-48
+// func foldMinimumUint64AVX2(dst *byte, src *byte, n int, stride int, rows int, count int, dstStep int, srcStep int)
+// Requires: AVX, AVX2
+TEXT ·foldMinimumUint64AVX2(SB), NOSPLIT, $0-64
 	MOVQ         dst+0(FP), AX
 	MOVQ         src+8(FP), CX
 	MOVQ         n+16(FP), DX
 	MOVQ         stride+24(FP), BX
-	MOVQ         rows+32(FP), SI
+	MOVQ         count+40(FP), SI
 	SHLQ         $0x03, DX
 	MOVQ         $-9223372036854775808, DI
 	VMOVQ        DI, X0
@@ -8306,102 +8333,76 @@ TEXT ·foldMinimumUint64AVX2(SB), NOSPLIT, $0-48
 	MOVQ         $-9223372036854775808, DI
 	VMOVQ        DI, X1
 	VPBROADCASTQ X1, X1
-	CMPQ         SI, $0x00000008
-	JB           few
-	LEAQ         (BX)(BX*2), SI
-	MOVQ         ahead+40(FP), DI
-	CMPQ         DI, $0x01
-	CMC
-	SBBQ         R8, R8
-	ANDQ         $0x00000100, R8
-	ADDQ         CX, DI
-	XORL         R9, R9
+	LEAQ         (BX)(BX*2), DI
+	MOVQ         rows+32(FP), R8
+	CMPQ         R8, $0x00000008
+	JB           chain
+
+tree:
+	XORL R8, R8
 
 treeStart:
-	LEAQ -32(DX), R10
+	LEAQ -32(DX), R9
 	JMP  treeVectorsTest
 
 treeVectors:
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       R8, DI
-	LEAQ       (CX)(R9*1), R11
-	VMOVDQU    (R11), Y2
-	VMOVDQU    (R11)(BX*1), Y3
-	VPXOR      Y2, Y0, Y4
-	VPXOR      Y3, Y0, Y5
-	VPCMPGTQ   Y4, Y5, Y4
-	VBLENDVPD  Y4, Y2, Y3, Y2
-	VMOVDQU    (R11)(BX*2), Y3
-	VMOVDQU    (R11)(SI*1), Y4
-	VPXOR      Y3, Y0, Y5
-	VPXOR      Y4, Y0, Y6
-	VPCMPGTQ   Y5, Y6, Y5
-	VBLENDVPD  Y5, Y3, Y4, Y3
-	VPXOR      Y2, Y0, Y4
-	VPXOR      Y3, Y0, Y5
-	VPCMPGTQ   Y4, Y5, Y4
-	VBLENDVPD  Y4, Y2, Y3, Y2
-	LEAQ       (R11)(BX*4), R11
-	VMOVDQU    (R11), Y3
-	VMOVDQU    (R11)(BX*1), Y4
-	VPXOR      Y3, Y0, Y5
-	VPXOR      Y4, Y0, Y6
-	VPCMPGTQ   Y5, Y6, Y5
-	VBLENDVPD  Y5, Y3, Y4, Y3
-	VMOVDQU    (R11)(BX*2), Y4
-	VMOVDQU    (R11)(SI*1), Y5
-	VPXOR      Y4, Y0, Y6
-	VPXOR      Y5, Y0, Y7
-	VPCMPGTQ   Y6, Y7, Y6
-	VBLENDVPD  Y6, Y4, Y5, Y4
-	VPXOR      Y3, Y0, Y5
-	VPXOR      Y4, Y0, Y6
-	VPCMPGTQ   Y5, Y6, Y5
-	VBLENDVPD  Y5, Y3, Y4, Y3
-	VPXOR      Y2, Y0, Y4
-	VPXOR      Y3, Y0, Y5
-	VPCMPGTQ   Y4, Y5, Y4
-	VBLENDVPD  Y4, Y2, Y3, Y2
-	VMOVDQU    Y2, (AX)(R9*1)
-	ADDQ       $0x00000020, R9
+	LEAQ      (CX)(R8*1), R10
+	VMOVDQU   (R10), Y2
+	VMOVDQU   (R10)(BX*1), Y3
+	VPXOR     Y2, Y0, Y4
+	VPXOR     Y3, Y0, Y5
+	VPCMPGTQ  Y4, Y5, Y4
+	VBLENDVPD Y4, Y2, Y3, Y2
+	VMOVDQU   (R10)(BX*2), Y3
+	VMOVDQU   (R10)(DI*1), Y4
+	VPXOR     Y3, Y0, Y5
+	VPXOR     Y4, Y0, Y6
+	VPCMPGTQ  Y5, Y6, Y5
+	VBLENDVPD Y5, Y3, Y4, Y3
+	VPXOR     Y2, Y0, Y4
+	VPXOR     Y3, Y0, Y5
+	VPCMPGTQ  Y4, Y5, Y4
+	VBLENDVPD Y4, Y2, Y3, Y2
+	LEAQ      (R10)(BX*4), R10
+	VMOVDQU   (R10), Y3
+	VMOVDQU   (R10)(BX*1), Y4
+	VPXOR     Y3, Y0, Y5
+	VPXOR     Y4, Y0, Y6
+	VPCMPGTQ  Y5, Y6, Y5
+	VBLENDVPD Y5, Y3, Y4, Y3
+	VMOVDQU   (R10)(BX*2), Y4
+	VMOVDQU   (R10)(DI*1), Y5
+	VPXOR     Y4, Y0, Y6
+	VPXOR     Y5, Y0, Y7
+	VPCMPGTQ  Y6, Y7, Y6
+	VBLENDVPD Y6, Y4, Y5, Y4
+	VPXOR     Y3, Y0, Y5
+	VPXOR     Y4, Y0, Y6
+	VPCMPGTQ  Y5, Y6, Y5
+	VBLENDVPD Y5, Y3, Y4, Y3
+	VPXOR     Y2, Y0, Y4
+	VPXOR     Y3, Y0, Y5
+	VPCMPGTQ  Y4, Y5, Y4
+	VBLENDVPD Y4, Y2, Y3, Y2
+	VMOVDQU   Y2, (AX)(R8*1)
+	ADDQ      $0x00000020, R8
 
 treeVectorsTest:
-	CMPQ  R9, R10
+	CMPQ  R8, R9
 	JLE   treeVectors
-	CMPQ  R9, DX
+	CMPQ  R8, DX
 	JE    treeRest
-	TESTQ R9, R9
+	TESTQ R8, R8
 	JZ    treeRest
-	LEAQ  -32(DX), R9
+	LEAQ  -32(DX), R8
 	JMP   treeStart
 
 treeRest:
-	LEAQ -8(DX), DX
+	LEAQ -8(DX), R9
 	JMP  treeElementsTest
 
 treeElements:
-	ADDQ      R8, DI
-	LEAQ      (CX)(R9*1), R10
-	VMOVSD    (R10), X0
-	VMOVSD    (R10)(BX*1), X2
-	VPXOR     X0, X1, X3
-	VPXOR     X2, X1, X4
-	VPCMPGTQ  X3, X4, X3
-	VBLENDVPD X3, X0, X2, X0
-	VMOVSD    (R10)(BX*2), X2
-	VMOVSD    (R10)(SI*1), X3
-	VPXOR     X2, X1, X4
-	VPXOR     X3, X1, X5
-	VPCMPGTQ  X4, X5, X4
-	VBLENDVPD X4, X2, X3, X2
-	VPXOR     X0, X1, X3
-	VPXOR     X2, X1, X4
-	VPCMPGTQ  X3, X4, X3
-	VBLENDVPD X3, X0, X2, X0
-	LEAQ      (R10)(BX*4), R10
+	LEAQ      (CX)(R8*1), R10
 	VMOVSD    (R10), X2
 	VMOVSD    (R10)(BX*1), X3
 	VPXOR     X2, X1, X4
@@ -8409,7 +8410,7 @@ treeElements:
 	VPCMPGTQ  X4, X5, X4
 	VBLENDVPD X4, X2, X3, X2
 	VMOVSD    (R10)(BX*2), X3
-	VMOVSD    (R10)(SI*1), X4
+	VMOVSD    (R10)(DI*1), X4
 	VPXOR     X3, X1, X5
 	VPXOR     X4, X1, X6
 	VPCMPGTQ  X5, X6, X5
@@ -8418,20 +8419,43 @@ treeElements:
 	VPXOR     X3, X1, X5
 	VPCMPGTQ  X4, X5, X4
 	VBLENDVPD X4, X2, X3, X2
-	VPXOR     X0, X1, X3
+	LEAQ      (R10)(BX*4), R10
+	VMOVSD    (R10), X3
+	VMOVSD    (R10)(BX*1), X4
+	VPXOR     X3, X1, X5
+	VPXOR     X4, X1, X6
+	VPCMPGTQ  X5, X6, X5
+	VBLENDVPD X5, X3, X4, X3
+	VMOVSD    (R10)(BX*2), X4
+	VMOVSD    (R10)(DI*1), X5
+	VPXOR     X4, X1, X6
+	VPXOR     X5, X1, X7
+	VPCMPGTQ  X6, X7, X6
+	VBLENDVPD X6, X4, X5, X4
+	VPXOR     X3, X1, X5
+	VPXOR     X4, X1, X6
+	VPCMPGTQ  X5, X6, X5
+	VBLENDVPD X5, X3, X4, X3
 	VPXOR     X2, X1, X4
-	VPCMPGTQ  X3, X4, X3
-	VBLENDVPD X3, X0, X2, X0
-	VMOVSD    X0, (AX)(R9*1)
-	ADDQ      $0x00000008, R9
+	VPXOR     X3, X1, X5
+	VPCMPGTQ  X4, X5, X4
+	VBLENDVPD X4, X2, X3, X2
+	VMOVSD    X2, (AX)(R8*1)
+	ADDQ      $0x00000008, R8
 
 treeElementsTest:
-	CMPQ R9, DX
+	CMPQ R8, R9
 	JLE  treeElements
+	MOVQ dstStep+48(FP), R8
+	ADDQ R8, AX
+	MOVQ srcStep+56(FP), R8
+	ADDQ R8, CX
+	DECQ SI
+	JNZ  tree
 	VZEROUPPER
 	RET
 
-few:
+chain:
 	XORL DI, DI
 
 chainStart:
@@ -8439,8 +8463,8 @@ chainStart:
 	JMP  chainVectorsTest
 
 chainVectors:
+	MOVQ    rows+32(FP), R10
 	LEAQ    (CX)(DI*1), R9
-	MOVQ    SI, R10
 	VMOVDQU (R9), Y2
 	JMP     more32
 
@@ -8470,124 +8494,121 @@ chainVectorsTest:
 	JMP   chainStart
 
 chainRest:
-	LEAQ -8(DX), DX
+	LEAQ -8(DX), R8
 	JMP  chainElementsTest
 
 chainElements:
-	LEAQ   (CX)(DI*1), R8
-	MOVQ   SI, R9
-	VMOVSD (R8), X0
+	MOVQ   rows+32(FP), R10
+	LEAQ   (CX)(DI*1), R9
+	VMOVSD (R9), X2
 	JMP    more0
 
 next0:
-	ADDQ      BX, R8
-	VMOVSD    (R8), X2
-	VPXOR     X0, X1, X3
+	ADDQ      BX, R9
+	VMOVSD    (R9), X3
 	VPXOR     X2, X1, X4
-	VPCMPGTQ  X3, X4, X3
-	VBLENDVPD X3, X0, X2, X0
-	VMOVAPS   X0, X0
+	VPXOR     X3, X1, X5
+	VPCMPGTQ  X4, X5, X4
+	VBLENDVPD X4, X2, X3, X2
+	VMOVAPS   X2, X2
 
 more0:
-	DECQ   R9
+	DECQ   R10
 	JNZ    next0
-	VMOVSD X0, (AX)(DI*1)
+	VMOVSD X2, (AX)(DI*1)
 	ADDQ   $0x00000008, DI
 
 chainElementsTest:
-	CMPQ DI, DX
+	CMPQ DI, R8
 	JLE  chainElements
+	MOVQ dstStep+48(FP), DI
+	ADDQ DI, AX
+	MOVQ srcStep+56(FP), DI
+	ADDQ DI, CX
+	DECQ SI
+	JNZ  chain
 	VZEROUPPER
 	RET
 
-// func foldMinimumFloat32AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·foldMinimumFloat32AVX2(SB), NOSPLIT, $0-48
+// func foldMinimumFloat32AVX2(dst *byte, src *byte, n int, stride int, rows int, count int, dstStep int, srcStep int)
+// Requires: AVX, AVX2
+TEXT ·foldMinimumFloat32AVX2(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ n+16(FP), DX
 	MOVQ stride+24(FP), BX
-	MOVQ rows+32(FP), SI
+	MOVQ count+40(FP), SI
 	SHLQ $0x02, DX
-	CMPQ SI, $0x00000008
-	JB   few
-	LEAQ (BX)(BX*2), SI
-	MOVQ ahead+40(FP), DI
-	CMPQ DI, $0x01
-	CMC
-	SBBQ R8, R8
-	ANDQ $0x00000100, R8
-	ADDQ CX, DI
-	XORL R9, R9
+	LEAQ (BX)(BX*2), DI
+	MOVQ rows+32(FP), R8
+	CMPQ R8, $0x00000008
+	JB   chain
+
+tree:
+	XORL R8, R8
 
 treeStart:
-	LEAQ -32(DX), R10
+	LEAQ -32(DX), R9
 	JMP  treeVectorsTest
 
 treeVectors:
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       R8, DI
-	LEAQ       (CX)(R9*1), R11
-	VMOVDQU    (R11), Y0
-	VMOVDQU    (R11)(BX*1), Y1
-	VMINPS     Y1, Y0, Y1
-	VCMPPS     $0x03, Y0, Y0, Y0
-	VPOR       Y1, Y0, Y0
-	VMOVDQU    (R11)(BX*2), Y1
-	VMOVDQU    (R11)(SI*1), Y2
-	VMINPS     Y2, Y1, Y2
-	VCMPPS     $0x03, Y1, Y1, Y1
-	VPOR       Y2, Y1, Y1
-	VMINPS     Y1, Y0, Y1
-	VCMPPS     $0x03, Y0, Y0, Y0
-	VPOR       Y1, Y0, Y0
-	LEAQ       (R11)(BX*4), R11
-	VMOVDQU    (R11), Y1
-	VMOVDQU    (R11)(BX*1), Y2
-	VMINPS     Y2, Y1, Y2
-	VCMPPS     $0x03, Y1, Y1, Y1
-	VPOR       Y2, Y1, Y1
-	VMOVDQU    (R11)(BX*2), Y2
-	VMOVDQU    (R11)(SI*1), Y3
-	VMINPS     Y3, Y2, Y3
-	VCMPPS     $0x03, Y2, Y2, Y2
-	VPOR       Y3, Y2, Y2
-	VMINPS     Y2, Y1, Y2
-	VCMPPS     $0x03, Y1, Y1, Y1
-	VPOR       Y2, Y1, Y1
-	VMINPS     Y1, Y0, Y1
-	VCMPPS     $0x03, Y0, Y0, Y0
-	VPOR       Y1, Y0, Y0
-	VMOVDQU    Y0, (AX)(R9*1)
-	ADDQ       $0x00000020, R9
+	LEAQ    (CX)(R8*1), R10
+	VMOVDQU (R10), Y0
+	VMOVDQU (R10)(BX*1), Y1
+	VMINPS  Y1, Y0, Y1
+	VCMPPS  $0x03, Y0, Y0, Y0
+	VPOR    Y1, Y0, Y0
+	VMOVDQU (R10)(BX*2), Y1
+	VMOVDQU (R10)(DI*1), Y2
+	VMINPS  Y2, Y1, Y2
+	VCMPPS  $0x03, Y1, Y1, Y1
+	VPOR    Y2, Y1, Y1
+	VMINPS  Y1, Y0, Y1
+	VCMPPS  $0x03, Y0, Y0, Y0
+	VPOR    Y1, Y0, Y0
+	LEAQ    (R10)(BX*4), R10
+	VMOVDQU (R10), Y1
+	VMOVDQU (R10)(BX*1), Y2
+	VMINPS  Y2, Y1, Y2
+	VCMPPS  $0x03, Y1, Y1, Y1
+	VPOR    Y2, Y1, Y1
+	VMOVDQU (R10)(BX*2), Y2
+	VMOVDQU (R10)(DI*1), Y3
+	VMINPS  Y3, Y2, Y3
+	VCMPPS  $0x03, Y2, Y2, Y2
+	VPOR    Y3, Y2, Y2
+	VMINPS  Y2, Y1, Y2
+	VCMPPS  $0x03, Y1, Y1, Y1
+	VPOR    Y2, Y1, Y1
+	VMINPS  Y1, Y0, Y1
+	VCMPPS  $0x03, Y0, Y0, Y0
+	VPOR    Y1, Y0, Y0
+	VMOVDQU Y0, (AX)(R8*1)
+	ADDQ    $0x00000020, R8
 
 treeVectorsTest:
-	CMPQ  R9, R10
+	CMPQ  R8, R9
 	JLE   treeVectors
-	CMPQ  R9, DX
+	CMPQ  R8, DX
 	JE    treeRest
-	TESTQ R9, R9
+	TESTQ R8, R8
 	JZ    treeRest
-	LEAQ  -32(DX), R9
+	LEAQ  -32(DX), R8
 	JMP   treeStart
 
 treeRest:
-	LEAQ -4(DX), DX
+	LEAQ -4(DX), R9
 	JMP  treeElementsTest
 
 treeElements:
-	ADDQ   R8, DI
-	LEAQ   (CX)(R9*1), R10
+	LEAQ   (CX)(R8*1), R10
 	VMOVSS (R10), X0
 	VMOVSS (R10)(BX*1), X1
 	VMINPS X1, X0, X1
 	VCMPPS $0x03, X0, X0, X0
 	VPOR   X1, X0, X0
 	VMOVSS (R10)(BX*2), X1
-	VMOVSS (R10)(SI*1), X2
+	VMOVSS (R10)(DI*1), X2
 	VMINPS X2, X1, X2
 	VCMPPS $0x03, X1, X1, X1
 	VPOR   X2, X1, X1
@@ -8601,7 +8622,7 @@ treeElements:
 	VCMPPS $0x03, X1, X1, X1
 	VPOR   X2, X1, X1
 	VMOVSS (R10)(BX*2), X2
-	VMOVSS (R10)(SI*1), X3
+	VMOVSS (R10)(DI*1), X3
 	VMINPS X3, X2, X3
 	VCMPPS $0x03, X2, X2, X2
 	VPOR   X3, X2, X2
@@ -8611,16 +8632,22 @@ treeElements:
 	VMINPS X1, X0, X1
 	VCMPPS $0x03, X0, X0, X0
 	VPOR   X1, X0, X0
-	VMOVSS X0, (AX)(R9*1)
-	ADDQ   $0x00000004, R9
+	VMOVSS X0, (AX)(R8*1)
+	ADDQ   $0x00000004, R8
 
 treeElementsTest:
-	CMPQ R9, DX
+	CMPQ R8, R9
 	JLE  treeElements
+	MOVQ dstStep+48(FP), R8
+	ADDQ R8, AX
+	MOVQ srcStep+56(FP), R8
+	ADDQ R8, CX
+	DECQ SI
+	JNZ  tree
 	VZEROUPPER
 	RET
 
-few:
+chain:
 	XORL DI, DI
 
 chainStart:
@@ -8628,8 +8655,8 @@ chainStart:
 	JMP  chainVectorsTest
 
 chainVectors:
+	MOVQ    rows+32(FP), R10
 	LEAQ    (CX)(DI*1), R9
-	MOVQ    SI, R10
 	VMOVDQU (R9), Y0
 	JMP     more32
 
@@ -8658,123 +8685,120 @@ chainVectorsTest:
 	JMP   chainStart
 
 chainRest:
-	LEAQ -4(DX), DX
+	LEAQ -4(DX), R8
 	JMP  chainElementsTest
 
 chainElements:
-	LEAQ   (CX)(DI*1), R8
-	MOVQ   SI, R9
-	VMOVSS (R8), X0
+	MOVQ   rows+32(FP), R10
+	LEAQ   (CX)(DI*1), R9
+	VMOVSS (R9), X0
 	JMP    more0
 
 next0:
-	ADDQ    BX, R8
-	VMOVSS  (R8), X1
+	ADDQ    BX, R9
+	VMOVSS  (R9), X1
 	VMINPS  X1, X0, X1
 	VCMPPS  $0x03, X0, X0, X0
 	VPOR    X1, X0, X0
 	VMOVAPS X0, X0
 
 more0:
-	DECQ   R9
+	DECQ   R10
 	JNZ    next0
 	VMOVSS X0, (AX)(DI*1)
 	ADDQ   $0x00000004, DI
 
 chainElementsTest:
-	CMPQ DI, DX
+	CMPQ DI, R8
 	JLE  chainElements
+	MOVQ dstStep+48(FP), DI
+	ADDQ DI, AX
+	MOVQ srcStep+56(FP), DI
+	ADDQ DI, CX
+	DECQ SI
+	JNZ  chain
 	VZEROUPPER
 	RET
 
-// func foldMinimumFloat64AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·foldMinimumFloat64AVX2(SB), NOSPLIT, $0-48
+// func foldMinimumFloat64AVX2(dst *byte, src *byte, n int, stride int, rows int, count int, dstStep int, srcStep int)
+// Requires: AVX, AVX2
+TEXT ·foldMinimumFloat64AVX2(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ n+16(FP), DX
 	MOVQ stride+24(FP), BX
-	MOVQ rows+32(FP), SI
+	MOVQ count+40(FP), SI
 	SHLQ $0x03, DX
-	CMPQ SI, $0x00000008
-	JB   few
-	LEAQ (BX)(BX*2), SI
-	MOVQ ahead+40(FP), DI
-	CMPQ DI, $0x01
-	CMC
-	SBBQ R8, R8
-	ANDQ $0x00000100, R8
-	ADDQ CX, DI
-	XORL R9, R9
+	LEAQ (BX)(BX*2), DI
+	MOVQ rows+32(FP), R8
+	CMPQ R8, $0x00000008
+	JB   chain
+
+tree:
+	XORL R8, R8
 
 treeStart:
-	LEAQ -32(DX), R10
+	LEAQ -32(DX), R9
 	JMP  treeVectorsTest
 
 treeVectors:
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       R8, DI
-	LEAQ       (CX)(R9*1), R11
-	VMOVDQU    (R11), Y0
-	VMOVDQU    (R11)(BX*1), Y1
-	VMINPD     Y1, Y0, Y1
-	VCMPPD     $0x03, Y0, Y0, Y0
-	VPOR       Y1, Y0, Y0
-	VMOVDQU    (R11)(BX*2), Y1
-	VMOVDQU    (R11)(SI*1), Y2
-	VMINPD     Y2, Y1, Y2
-	VCMPPD     $0x03, Y1, Y1, Y1
-	VPOR       Y2, Y1, Y1
-	VMINPD     Y1, Y0, Y1
-	VCMPPD     $0x03, Y0, Y0, Y0
-	VPOR       Y1, Y0, Y0
-	LEAQ       (R11)(BX*4), R11
-	VMOVDQU    (R11), Y1
-	VMOVDQU    (R11)(BX*1), Y2
-	VMINPD     Y2, Y1, Y2
-	VCMPPD     $0x03, Y1, Y1, Y1
-	VPOR       Y2, Y1, Y1
-	VMOVDQU    (R11)(BX*2), Y2
-	VMOVDQU    (R11)(SI*1), Y3
-	VMINPD     Y3, Y2, Y3
-	VCMPPD     $0x03, Y2, Y2, Y2
-	VPOR       Y3, Y2, Y2
-	VMINPD     Y2, Y1, Y2
-	VCMPPD     $0x03, Y1, Y1, Y1
-	VPOR       Y2, Y1, Y1
-	VMINPD     Y1, Y0, Y1
-	VCMPPD     $0x03, Y0, Y0, Y0
-	VPOR       Y1, Y0, Y0
-	VMOVDQU    Y0, (AX)(R9*1)
-	ADDQ       $0x00000020, R9
+	LEAQ    (CX)(R8*1), R10
+	VMOVDQU (R10), Y0
+	VMOVDQU (R10)(BX*1), Y1
+	VMINPD  Y1, Y0, Y1
+	VCMPPD  $0x03, Y0, Y0, Y0
+	VPOR    Y1, Y0, Y0
+	VMOVDQU (R10)(BX*2), Y1
+	VMOVDQU (R10)(DI*1), Y2
+	VMINPD  Y2, Y1, Y2
+	VCMPPD  $0x03, Y1, Y1, Y1
+	VPOR    Y2, Y1, Y1
+	VMINPD  Y1, Y0, Y1
+	VCMPPD  $0x03, Y0, Y0, Y0
+	VPOR    Y1, Y0, Y0
+	LEAQ    (R10)(BX*4), R10
+	VMOVDQU (R10), Y1
+	VMOVDQU (R10)(BX*1), Y2
+	VMINPD  Y2, Y1, Y2
+	VCMPPD  $0x03, Y1, Y1, Y1
+	VPOR    Y2, Y1, Y1
+	VMOVDQU (R10)(BX*2), Y2
+	VMOVDQU (R10)(DI*1), Y3
+	VMINPD  Y3, Y2, Y3
+	VCMPPD  $0x03, Y2, Y2, Y2
+	VPOR    Y3, Y2, Y2
+	VMINPD  Y2, Y1, Y2
+	VCMPPD  $0x03, Y1, Y1, Y1
+	VPOR    Y2, Y1, Y1
+	VMINPD  Y1, Y0, Y1
+	VCMPPD  $0x03, Y0, Y0, Y0
+	VPOR    Y1, Y0, Y0
+	VMOVDQU Y0, (AX)(R8*1)
+	ADDQ    $0x00000020, R8
 
 treeVectorsTest:
-	CMPQ  R9, R10
+	CMPQ  R8, R9
 	JLE   treeVectors
-	CMPQ  R9, DX
+	CMPQ  R8, DX
 	JE    treeRest
-	TESTQ R9, R9
+	TESTQ R8, R8
 	JZ    treeRest
-	LEAQ  -32(DX), R9
+	LEAQ  -32(DX), R8
 	JMP   treeStart
 
 treeRest:
-	LEAQ -8(DX), DX
+	LEAQ -8(DX), R9
 	JMP  treeElementsTest
 
 treeElements:
-	ADDQ   R8, DI
-	LEAQ   (CX)(R9*1), R10
+	LEAQ   (CX)(R8*1), R10
 	VMOVSD (R10), X0
 	VMOVSD (R10)(BX*1), X1
 	VMINPD X1, X0, X1
 	VCMPPD $0x03, X0, X0, X0
 	VPOR   X1, X0, X0
 	VMOVSD (R10)(BX*2), X1
-	VMOVSD (R10)(SI*1), X2
+	VMOVSD (R10)(DI*1), X2
 	VMINPD X2, X1, X2
 	VCMPPD $0x03, X1, X1, X1
 	VPOR   X2, X1, X1
@@ -8788,7 +8812,7 @@ treeElements:
 	VCMPPD $0x03, X1, X1, X1
 	VPOR   X2, X1, X1
 	VMOVSD (R10)(BX*2), X2
-	VMOVSD (R10)(SI*1), X3
+	VMOVSD (R10)(DI*1), X3
 	VMINPD X3, X2, X3
 	VCMPPD $0x03, X2, X2, X2
 	VPOR   X3, X2, X2
@@ -8798,16 +8822,22 @@ treeElements:
 	VMINPD X1, X0, X1
 	VCMPPD $0x03, X0, X0, X0
 	VPOR   X1, X0, X0
-	VMOVSD X0, (AX)(R9*1)
-	ADDQ   $0x00000008, R9
+	VMOVSD X0, (AX)(R8*1)
+	ADDQ   $0x00000008, R8
 
 treeElementsTest:
-	CMPQ R9, DX
+	CMPQ R8, R9
 	JLE  treeElements
+	MOVQ dstStep+48(FP), R8
+	ADDQ R8, AX
+	MOVQ srcStep+56(FP), R8
+	ADDQ R8, CX
+	DECQ SI
+	JNZ  tree
 	VZEROUPPER
 	RET
 
-few:
+chain:
 	XORL DI, DI
 
 chainStart:
@@ -8815,8 +8845,8 @@ chainStart:
 	JMP  chainVectorsTest
 
 chainVectors:
+	MOVQ    rows+32(FP), R10
 	LEAQ    (CX)(DI*1), R9
-	MOVQ    SI, R10
 	VMOVDQU (R9), Y0
 	JMP     more32
 
@@ -8845,107 +8875,104 @@ chainVectorsTest:
 	JMP   chainStart
 
 chainRest:
-	LEAQ -8(DX), DX
+	LEAQ -8(DX), R8
 	JMP  chainElementsTest
 
 chainElements:
-	LEAQ   (CX)(DI*1), R8
-	MOVQ   SI, R9
-	VMOVSD (R8), X0
+	MOVQ   rows+32(FP), R10
+	LEAQ   (CX)(DI*1), R9
+	VMOVSD (R9), X0
 	JMP    more0
 
 next0:
-	ADDQ    BX, R8
-	VMOVSD  (R8), X1
+	ADDQ    BX, R9
+	VMOVSD  (R9), X1
 	VMINPD  X1, X0, X1
 	VCMPPD  $0x03, X0, X0, X0
 	VPOR    X1, X0, X0
 	VMOVAPS X0, X0
 
 more0:
-	DECQ   R9
+	DECQ   R10
 	JNZ    next0
 	VMOVSD X0, (AX)(DI*1)
 	ADDQ   $0x00000008, DI
 
 chainElementsTest:
-	CMPQ DI, DX
+	CMPQ DI, R8
 	JLE  chainElements
+	MOVQ dstStep+48(FP), DI
+	ADDQ DI, AX
+	MOVQ srcStep+56(FP), DI
+	ADDQ DI, CX
+	DECQ SI
+	JNZ  chain
 	VZEROUPPER
 	RET
 
-// func foldMaximumInt32AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·foldMaximumInt32AVX2(SB), NOSPLIT, $0-48
+// func foldMaximumInt32AVX2(dst *byte, src *byte, n int, stride int, rows int, count int, dstStep int, srcStep int)
+// Requires: AVX, AVX2
+TEXT ·foldMaximumInt32AVX2(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ n+16(FP), DX
 	MOVQ stride+24(FP), BX
-	MOVQ rows+32(FP), SI
+	MOVQ count+40(FP), SI
 	SHLQ $0x02, DX
-	CMPQ SI, $0x00000008
-	JB   few
-	LEAQ (BX)(BX*2), SI
-	MOVQ ahead+40(FP), DI
-	CMPQ DI, $0x01
-	CMC
-	SBBQ R8, R8
-	ANDQ $0x00000100, R8
-	ADDQ CX, DI
-	XORL R9, R9
+	LEAQ (BX)(BX*2), DI
+	MOVQ rows+32(FP), R8
+	CMPQ R8, $0x00000008
+	JB   chain
+
+tree:
+	XORL R8, R8
 
 treeStart:
-	LEAQ -32(DX), R10
+	LEAQ -32(DX), R9
 	JMP  treeVectorsTest
 
 treeVectors:
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       R8, DI
-	LEAQ       (CX)(R9*1), R11
-	VMOVDQU    (R11), Y0
-	VMOVDQU    (R11)(BX*1), Y1
-	VPMAXSD    Y1, Y0, Y0
-	VMOVDQU    (R11)(BX*2), Y1
-	VMOVDQU    (R11)(SI*1), Y2
-	VPMAXSD    Y2, Y1, Y1
-	VPMAXSD    Y1, Y0, Y0
-	LEAQ       (R11)(BX*4), R11
-	VMOVDQU    (R11), Y1
-	VMOVDQU    (R11)(BX*1), Y2
-	VPMAXSD    Y2, Y1, Y1
-	VMOVDQU    (R11)(BX*2), Y2
-	VMOVDQU    (R11)(SI*1), Y3
-	VPMAXSD    Y3, Y2, Y2
-	VPMAXSD    Y2, Y1, Y1
-	VPMAXSD    Y1, Y0, Y0
-	VMOVDQU    Y0, (AX)(R9*1)
-	ADDQ       $0x00000020, R9
+	LEAQ    (CX)(R8*1), R10
+	VMOVDQU (R10), Y0
+	VMOVDQU (R10)(BX*1), Y1
+	VPMAXSD Y1, Y0, Y0
+	VMOVDQU (R10)(BX*2), Y1
+	VMOVDQU (R10)(DI*1), Y2
+	VPMAXSD Y2, Y1, Y1
+	VPMAXSD Y1, Y0, Y0
+	LEAQ    (R10)(BX*4), R10
+	VMOVDQU (R10), Y1
+	VMOVDQU (R10)(BX*1), Y2
+	VPMAXSD Y2, Y1, Y1
+	VMOVDQU (R10)(BX*2), Y2
+	VMOVDQU (R10)(DI*1), Y3
+	VPMAXSD Y3, Y2, Y2
+	VPMAXSD Y2, Y1, Y1
+	VPMAXSD Y1, Y0, Y0
+	VMOVDQU Y0, (AX)(R8*1)
+	ADDQ    $0x00000020, R8
 
 treeVectorsTest:
-	CMPQ  R9, R10
+	CMPQ  R8, R9
 	JLE   treeVectors
-	CMPQ  R9, DX
+	CMPQ  R8, DX
 	JE    treeRest
-	TESTQ R9, R9
+	TESTQ R8, R8
 	JZ    treeRest
-	LEAQ  -32(DX), R9
+	LEAQ  -32(DX), R8
 	JMP   treeStart
 
 treeRest:
-	LEAQ -4(DX), DX
+	LEAQ -4(DX), R9
 	JMP  treeElementsTest
 
 treeElements:
-	ADDQ    R8, DI
-	LEAQ    (CX)(R9*1), R10
+	LEAQ    (CX)(R8*1), R10
 	VMOVSS  (R10), X0
 	VMOVSS  (R10)(BX*1), X1
 	VPMAXSD X1, X0, X0
 	VMOVSS  (R10)(BX*2), X1
-	VMOVSS  (R10)(SI*1), X2
+	VMOVSS  (R10)(DI*1), X2
 	VPMAXSD X2, X1, X1
 	VPMAXSD X1, X0, X0
 	LEAQ    (R10)(BX*4), R10
@@ -8953,20 +8980,26 @@ treeElements:
 	VMOVSS  (R10)(BX*1), X2
 	VPMAXSD X2, X1, X1
 	VMOVSS  (R10)(BX*2), X2
-	VMOVSS  (R10)(SI*1), X3
+	VMOVSS  (R10)(DI*1), X3
 	VPMAXSD X3, X2, X2
 	VPMAXSD X2, X1, X1
 	VPMAXSD X1, X0, X0
-	VMOVSS  X0, (AX)(R9*1)
-	ADDQ    $0x00000004, R9
+	VMOVSS  X0, (AX)(R8*1)
+	ADDQ    $0x00000004, R8
 
 treeElementsTest:
-	CMPQ R9, DX
+	CMPQ R8, R9
 	JLE  treeElements
+	MOVQ dstStep+48(FP), R8
+	ADDQ R8, AX
+	MOVQ srcStep+56(FP), R8
+	ADDQ R8, CX
+	DECQ SI
+	JNZ  tree
 	VZEROUPPER
 	RET
 
-few:
+chain:
 	XORL DI, DI
 
 chainStart:
@@ -8974,8 +9007,8 @@ chainStart:
 	JMP  chainVectorsTest
 
 chainVectors:
+	MOVQ    rows+32(FP), R10
 	LEAQ    (CX)(DI*1), R9
-	MOVQ    SI, R10
 	VMOVDQU (R9), Y0
 	JMP     more32
 
@@ -9002,113 +9035,110 @@ chainVectorsTest:
 	JMP   chainStart
 
 chainRest:
-	LEAQ -4(DX), DX
+	LEAQ -4(DX), R8
 	JMP  chainElementsTest
 
 chainElements:
-	LEAQ   (CX)(DI*1), R8
-	MOVQ   SI, R9
-	VMOVSS (R8), X0
+	MOVQ   rows+32(FP), R10
+	LEAQ   (CX)(DI*1), R9
+	VMOVSS (R9), X0
 	JMP    more0
 
 next0:
-	ADDQ    BX, R8
-	VMOVSS  (R8), X1
+	ADDQ    BX, R9
+	VMOVSS  (R9), X1
 	VPMAXSD X1, X0, X0
 	VMOVAPS X0, X0
 
 more0:
-	DECQ   R9
+	DECQ   R10
 	JNZ    next0
 	VMOVSS X0, (AX)(DI*1)
 	ADDQ   $0x00000004, DI
 
 chainElementsTest:
-	CMPQ DI, DX
+	CMPQ DI, R8
 	JLE  chainElements
+	MOVQ dstStep+48(FP), DI
+	ADDQ DI, AX
+	MOVQ srcStep+56(FP), DI
+	ADDQ DI, CX
+	DECQ SI
+	JNZ  chain
 	VZEROUPPER
 	RET
 
-// func foldMaximumInt64AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·foldMaximumInt64AVX2(SB), NOSPLIT, $0-48
+// func foldMaximumInt64AVX2(dst *byte, src *byte, n int, stride int, rows int, count int, dstStep int, srcStep int)
+// Requires: AVX, AVX2
+TEXT ·foldMaximumInt64AVX2(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ n+16(FP), DX
 	MOVQ stride+24(FP), BX
-	MOVQ rows+32(FP), SI
+	MOVQ count+40(FP), SI
 	SHLQ $0x03, DX
-	CMPQ SI, $0x00000008
-	JB   few
-	LEAQ (BX)(BX*2), SI
-	MOVQ ahead+40(FP), DI
-	CMPQ DI, $0x01
-	CMC
-	SBBQ R8, R8
-	ANDQ $0x00000100, R8
-	ADDQ CX, DI
-	XORL R9, R9
+	LEAQ (BX)(BX*2), DI
+	MOVQ rows+32(FP), R8
+	CMPQ R8, $0x00000008
+	JB   chain
+
+tree:
+	XORL R8, R8
 
 treeStart:
-	LEAQ -32(DX), R10
+	LEAQ -32(DX), R9
 	JMP  treeVectorsTest
 
 treeVectors:
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       R8, DI
-	LEAQ       (CX)(R9*1), R11
-	VMOVDQU    (R11), Y0
-	VMOVDQU    (R11)(BX*1), Y1
-	VPCMPGTQ   Y0, Y1, Y2
-	VBLENDVPD  Y2, Y1, Y0, Y0
-	VMOVDQU    (R11)(BX*2), Y1
-	VMOVDQU    (R11)(SI*1), Y2
-	VPCMPGTQ   Y1, Y2, Y3
-	VBLENDVPD  Y3, Y2, Y1, Y1
-	VPCMPGTQ   Y0, Y1, Y2
-	VBLENDVPD  Y2, Y1, Y0, Y0
-	LEAQ       (R11)(BX*4), R11
-	VMOVDQU    (R11), Y1
-	VMOVDQU    (R11)(BX*1), Y2
-	VPCMPGTQ   Y1, Y2, Y3
-	VBLENDVPD  Y3, Y2, Y1, Y1
-	VMOVDQU    (R11)(BX*2), Y2
-	VMOVDQU    (R11)(SI*1), Y3
-	VPCMPGTQ   Y2, Y3, Y4
-	VBLENDVPD  Y4, Y3, Y2, Y2
-	VPCMPGTQ   Y1, Y2, Y3
-	VBLENDVPD  Y3, Y2, Y1, Y1
-	VPCMPGTQ   Y0, Y1, Y2
-	VBLENDVPD  Y2, Y1, Y0, Y0
-	VMOVDQU    Y0, (AX)(R9*1)
-	ADDQ       $0x00000020, R9
+	LEAQ      (CX)(R8*1), R10
+	VMOVDQU   (R10), Y0
+	VMOVDQU   (R10)(BX*1), Y1
+	VPCMPGTQ  Y0, Y1, Y2
+	VBLENDVPD Y2, Y1, Y0, Y0
+	VMOVDQU   (R10)(BX*2), Y1
+	VMOVDQU   (R10)(DI*1), Y2
+	VPCMPGTQ  Y1, Y2, Y3
+	VBLENDVPD Y3, Y2, Y1, Y1
+	VPCMPGTQ  Y0, Y1, Y2
+	VBLENDVPD Y2, Y1, Y0, Y0
+	LEAQ      (R10)(BX*4), R10
+	VMOVDQU   (R10), Y1
+	VMOVDQU   (R10)(BX*1), Y2
+	VPCMPGTQ  Y1, Y2, Y3
+	VBLENDVPD Y3, Y2, Y1, Y1
+	VMOVDQU   (R10)(BX*2), Y2
+	VMOVDQU   (R10)(DI*1), Y3
+	VPCMPGTQ  Y2, Y3, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VPCMPGTQ  Y1, Y2, Y3
+	VBLENDVPD Y3, Y2, Y1, Y1
+	VPCMPGTQ  Y0, Y1, Y2
+	VBLENDVPD Y2, Y1, Y0, Y0
+	VMOVDQU   Y0, (AX)(R8*1)
+	ADDQ      $0x00000020, R8
 
 treeVectorsTest:
-	CMPQ  R9, R10
+	CMPQ  R8, R9
 	JLE   treeVectors
-	CMPQ  R9, DX
+	CMPQ  R8, DX
 	JE    treeRest
-	TESTQ R9, R9
+	TESTQ R8, R8
 	JZ    treeRest
-	LEAQ  -32(DX), R9
+	LEAQ  -32(DX), R8
 	JMP   treeStart
 
 treeRest:
-	LEAQ -8(DX), DX
+	LEAQ -8(DX), R9
 	JMP  treeElementsTest
 
 treeElements:
-	ADDQ      R8, DI
-	LEAQ      (CX)(R9*1), R10
+	LEAQ      (CX)(R8*1), R10
 	VMOVSD    (R10), X0
 	VMOVSD    (R10)(BX*1), X1
 	VPCMPGTQ  X0, X1, X2
 	VBLENDVPD X2, X1, X0, X0
 	VMOVSD    (R10)(BX*2), X1
-	VMOVSD    (R10)(SI*1), X2
+	VMOVSD    (R10)(DI*1), X2
 	VPCMPGTQ  X1, X2, X3
 	VBLENDVPD X3, X2, X1, X1
 	VPCMPGTQ  X0, X1, X2
@@ -9119,23 +9149,29 @@ treeElements:
 	VPCMPGTQ  X1, X2, X3
 	VBLENDVPD X3, X2, X1, X1
 	VMOVSD    (R10)(BX*2), X2
-	VMOVSD    (R10)(SI*1), X3
+	VMOVSD    (R10)(DI*1), X3
 	VPCMPGTQ  X2, X3, X4
 	VBLENDVPD X4, X3, X2, X2
 	VPCMPGTQ  X1, X2, X3
 	VBLENDVPD X3, X2, X1, X1
 	VPCMPGTQ  X0, X1, X2
 	VBLENDVPD X2, X1, X0, X0
-	VMOVSD    X0, (AX)(R9*1)
-	ADDQ      $0x00000008, R9
+	VMOVSD    X0, (AX)(R8*1)
+	ADDQ      $0x00000008, R8
 
 treeElementsTest:
-	CMPQ R9, DX
+	CMPQ R8, R9
 	JLE  treeElements
+	MOVQ dstStep+48(FP), R8
+	ADDQ R8, AX
+	MOVQ srcStep+56(FP), R8
+	ADDQ R8, CX
+	DECQ SI
+	JNZ  tree
 	VZEROUPPER
 	RET
 
-few:
+chain:
 	XORL DI, DI
 
 chainStart:
@@ -9143,8 +9179,8 @@ chainStart:
 	JMP  chainVectorsTest
 
 chainVectors:
+	MOVQ    rows+32(FP), R10
 	LEAQ    (CX)(DI*1), R9
-	MOVQ    SI, R10
 	VMOVDQU (R9), Y0
 	JMP     more32
 
@@ -9172,106 +9208,103 @@ chainVectorsTest:
 	JMP   chainStart
 
 chainRest:
-	LEAQ -8(DX), DX
+	LEAQ -8(DX), R8
 	JMP  chainElementsTest
 
 chainElements:
-	LEAQ   (CX)(DI*1), R8
-	MOVQ   SI, R9
-	VMOVSD (R8), X0
+	MOVQ   rows+32(FP), R10
+	LEAQ   (CX)(DI*1), R9
+	VMOVSD (R9), X0
 	JMP    more0
 
 next0:
-	ADDQ      BX, R8
-	VMOVSD    (R8), X1
+	ADDQ      BX, R9
+	VMOVSD    (R9), X1
 	VPCMPGTQ  X0, X1, X2
 	VBLENDVPD X2, X1, X0, X0
 	VMOVAPS   X0, X0
 
 more0:
-	DECQ   R9
+	DECQ   R10
 	JNZ    next0
 	VMOVSD X0, (AX)(DI*1)
 	ADDQ   $0x00000008, DI
 
 chainElementsTest:
-	CMPQ DI, DX
+	CMPQ DI, R8
 	JLE  chainElements
+	MOVQ dstStep+48(FP), DI
+	ADDQ DI, AX
+	MOVQ srcStep+56(FP), DI
+	ADDQ DI, CX
+	DECQ SI
+	JNZ  chain
 	VZEROUPPER
 	RET
 
-// func foldMaximumUint32AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·foldMaximumUint32AVX2(SB), NOSPLIT, $0-48
+// func foldMaximumUint32AVX2(dst *byte, src *byte, n int, stride int, rows int, count int, dstStep int, srcStep int)
+// Requires: AVX, AVX2
+TEXT ·foldMaximumUint32AVX2(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ n+16(FP), DX
 	MOVQ stride+24(FP), BX
-	MOVQ rows+32(FP), SI
+	MOVQ count+40(FP), SI
 	SHLQ $0x02, DX
-	CMPQ SI, $0x00000008
-	JB   few
-	LEAQ (BX)(BX*2), SI
-	MOVQ ahead+40(FP), DI
-	CMPQ DI, $0x01
-	CMC
-	SBBQ R8, R8
-	ANDQ $0x00000100, R8
-	ADDQ CX, DI
-	XORL R9, R9
+	LEAQ (BX)(BX*2), DI
+	MOVQ rows+32(FP), R8
+	CMPQ R8, $0x00000008
+	JB   chain
+
+tree:
+	XORL R8, R8
 
 treeStart:
-	LEAQ -32(DX), R10
+	LEAQ -32(DX), R9
 	JMP  treeVectorsTest
 
 treeVectors:
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       R8, DI
-	LEAQ       (CX)(R9*1), R11
-	VMOVDQU    (R11), Y0
-	VMOVDQU    (R11)(BX*1), Y1
-	VPMAXUD    Y1, Y0, Y0
-	VMOVDQU    (R11)(BX*2), Y1
-	VMOVDQU    (R11)(SI*1), Y2
-	VPMAXUD    Y2, Y1, Y1
-	VPMAXUD    Y1, Y0, Y0
-	LEAQ       (R11)(BX*4), R11
-	VMOVDQU    (R11), Y1
-	VMOVDQU    (R11)(BX*1), Y2
-	VPMAXUD    Y2, Y1, Y1
-	VMOVDQU    (R11)(BX*2), Y2
-	VMOVDQU    (R11)(SI*1), Y3
-	VPMAXUD    Y3, Y2, Y2
-	VPMAXUD    Y2, Y1, Y1
-	VPMAXUD    Y1, Y0, Y0
-	VMOVDQU    Y0, (AX)(R9*1)
-	ADDQ       $0x00000020, R9
+	LEAQ    (CX)(R8*1), R10
+	VMOVDQU (R10), Y0
+	VMOVDQU (R10)(BX*1), Y1
+	VPMAXUD Y1, Y0, Y0
+	VMOVDQU (R10)(BX*2), Y1
+	VMOVDQU (R10)(DI*1), Y2
+	VPMAXUD Y2, Y1, Y1
+	VPMAXUD Y1, Y0, Y0
+	LEAQ    (R10)(BX*4), R10
+	VMOVDQU (R10), Y1
+	VMOVDQU (R10)(BX*1), Y2
+	VPMAXUD Y2, Y1, Y1
+	VMOVDQU (R10)(BX*2), Y2
+	VMOVDQU (R10)(DI*1), Y3
+	VPMAXUD Y3, Y2, Y2
+	VPMAXUD Y2, Y1, Y1
+	VPMAXUD Y1, Y0, Y0
+	VMOVDQU Y0, (AX)(R8*1)
+	ADDQ    $0x00000020, R8
 
 treeVectorsTest:
-	CMPQ  R9, R10
+	CMPQ  R8, R9
 	JLE   treeVectors
-	CMPQ  R9, DX
+	CMPQ  R8, DX
 	JE    treeRest
-	TESTQ R9, R9
+	TESTQ R8, R8
 	JZ    treeRest
-	LEAQ  -32(DX), R9
+	LEAQ  -32(DX), R8
 	JMP   treeStart
 
 treeRest:
-	LEAQ -4(DX), DX
+	LEAQ -4(DX), R9
 	JMP  treeElementsTest
 
 treeElements:
-	ADDQ    R8, DI
-	LEAQ    (CX)(R9*1), R10
+	LEAQ    (CX)(R8*1), R10
 	VMOVSS  (R10), X0
 	VMOVSS  (R10)(BX*1), X1
 	VPMAXUD X1, X0, X0
 	VMOVSS  (R10)(BX*2), X1
-	VMOVSS  (R10)(SI*1), X2
+	VMOVSS  (R10)(DI*1), X2
 	VPMAXUD X2, X1, X1
 	VPMAXUD X1, X0, X0
 	LEAQ    (R10)(BX*4), R10
@@ -9279,20 +9312,26 @@ treeElements:
 	VMOVSS  (R10)(BX*1), X2
 	VPMAXUD X2, X1, X1
 	VMOVSS  (R10)(BX*2), X2
-	VMOVSS  (R10)(SI*1), X3
+	VMOVSS  (R10)(DI*1), X3
 	VPMAXUD X3, X2, X2
 	VPMAXUD X2, X1, X1
 	VPMAXUD X1, X0, X0
-	VMOVSS  X0, (AX)(R9*1)
-	ADDQ    $0x00000004, R9
+	VMOVSS  X0, (AX)(R8*1)
+	ADDQ    $0x00000004, R8
 
 treeElementsTest:
-	CMPQ R9, DX
+	CMPQ R8, R9
 	JLE  treeElements
+	MOVQ dstStep+48(FP), R8
+	ADDQ R8, AX
+	MOVQ srcStep+56(FP), R8
+	ADDQ R8, CX
+	DECQ SI
+	JNZ  tree
 	VZEROUPPER
 	RET
 
-few:
+chain:
 	XORL DI, DI
 
 chainStart:
@@ -9300,8 +9339,8 @@ chainStart:
 	JMP  chainVectorsTest
 
 chainVectors:
+	MOVQ    rows+32(FP), R10
 	LEAQ    (CX)(DI*1), R9
-	MOVQ    SI, R10
 	VMOVDQU (R9), Y0
 	JMP     more32
 
@@ -9328,41 +9367,47 @@ chainVectorsTest:
 	JMP   chainStart
 
 chainRest:
-	LEAQ -4(DX), DX
+	LEAQ -4(DX), R8
 	JMP  chainElementsTest
 
 chainElements:
-	LEAQ   (CX)(DI*1), R8
-	MOVQ   SI, R9
-	VMOVSS (R8), X0
+	MOVQ   rows+32(FP), R10
+	LEAQ   (CX)(DI*1), R9
+	VMOVSS (R9), X0
 	JMP    more0
 
 next0:
-	ADDQ    BX, R8
-	VMOVSS  (R8), X1
+	ADDQ    BX, R9
+	VMOVSS  (R9), X1
 	VPMAXUD X1, X0, X0
 	VMOVAPS X0, X0
 
 more0:
-	DECQ   R9
+	DECQ   R10
 	JNZ    next0
 	VMOVSS X0, (AX)(DI*1)
 	ADDQ   $0x00000004, DI
 
 chainElementsTest:
-	CMPQ DI, DX
+	CMPQ DI, R8
 	JLE  chainElements
+	MOVQ dstStep+48(FP), DI
+	ADDQ DI, AX
+	MOVQ srcStep+56(FP), DI
+	ADDQ DI, CX
+	DECQ SI
+	JNZ  chain
 	VZEROUPPER
 	RET
 
-// func foldMaximumUint64AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·foldMaximumUint64AVX2(SB), NOSPLIT, $0-48
+// func foldMaximumUint64AVX2(dst *byte, src *byte, n int, stride int, rows int, count int, dstStep int, srcStep int)
+// Requires: AVX, AVX2
+TEXT ·foldMaximumUint64AVX2(SB), NOSPLIT, $0-64
 	MOVQ         dst+0(FP), AX
 	MOVQ         src+8(FP), CX
 	MOVQ         n+16(FP), DX
 	MOVQ         stride+24(FP), BX
-	MOVQ         rows+32(FP), SI
+	MOVQ         count+40(FP), SI
 	SHLQ         $0x03, DX
 	MOVQ         $-9223372036854775808, DI
 	VMOVQ        DI, X0
@@ -9370,102 +9415,76 @@ TEXT ·foldMaximumUint64AVX2(SB), NOSPLIT, $0-48
 	MOVQ         $-9223372036854775808, DI
 	VMOVQ        DI, X1
 	VPBROADCASTQ X1, X1
-	CMPQ         SI, $0x00000008
-	JB           few
-	LEAQ         (BX)(BX*2), SI
-	MOVQ         ahead+40(FP), DI
-	CMPQ         DI, $0x01
-	CMC
-	SBBQ         R8, R8
-	ANDQ         $0x00000100, R8
-	ADDQ         CX, DI
-	XORL         R9, R9
+	LEAQ         (BX)(BX*2), DI
+	MOVQ         rows+32(FP), R8
+	CMPQ         R8, $0x00000008
+	JB           chain
+
+tree:
+	XORL R8, R8
 
 treeStart:
-	LEAQ -32(DX), R10
+	LEAQ -32(DX), R9
 	JMP  treeVectorsTest
 
 treeVectors:
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       R8, DI
-	LEAQ       (CX)(R9*1), R11
-	VMOVDQU    (R11), Y2
-	VMOVDQU    (R11)(BX*1), Y3
-	VPXOR      Y2, Y0, Y4
-	VPXOR      Y3, Y0, Y5
-	VPCMPGTQ   Y4, Y5, Y4
-	VBLENDVPD  Y4, Y3, Y2, Y2
-	VMOVDQU    (R11)(BX*2), Y3
-	VMOVDQU    (R11)(SI*1), Y4
-	VPXOR      Y3, Y0, Y5
-	VPXOR      Y4, Y0, Y6
-	VPCMPGTQ   Y5, Y6, Y5
-	VBLENDVPD  Y5, Y4, Y3, Y3
-	VPXOR      Y2, Y0, Y4
-	VPXOR      Y3, Y0, Y5
-	VPCMPGTQ   Y4, Y5, Y4
-	VBLENDVPD  Y4, Y3, Y2, Y2
-	LEAQ       (R11)(BX*4), R11
-	VMOVDQU    (R11), Y3
-	VMOVDQU    (R11)(BX*1), Y4
-	VPXOR      Y3, Y0, Y5
-	VPXOR      Y4, Y0, Y6
-	VPCMPGTQ   Y5, Y6, Y5
-	VBLENDVPD  Y5, Y4, Y3, Y3
-	VMOVDQU    (R11)(BX*2), Y4
-	VMOVDQU    (R11)(SI*1), Y5
-	VPXOR      Y4, Y0, Y6
-	VPXOR      Y5, Y0, Y7
-	VPCMPGTQ   Y6, Y7, Y6
-	VBLENDVPD  Y6, Y5, Y4, Y4
-	VPXOR      Y3, Y0, Y5
-	VPXOR      Y4, Y0, Y6
-	VPCMPGTQ   Y5, Y6, Y5
-	VBLENDVPD  Y5, Y4, Y3, Y3
-	VPXOR      Y2, Y0, Y4
-	VPXOR      Y3, Y0, Y5
-	VPCMPGTQ   Y4, Y5, Y4
-	VBLENDVPD  Y4, Y3, Y2, Y2
-	VMOVDQU    Y2, (AX)(R9*1)
-	ADDQ       $0x00000020, R9
+	LEAQ      (CX)(R8*1), R10
+	VMOVDQU   (R10), Y2
+	VMOVDQU   (R10)(BX*1), Y3
+	VPXOR     Y2, Y0, Y4
+	VPXOR     Y3, Y0, Y5
+	VPCMPGTQ  Y4, Y5, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVDQU   (R10)(BX*2), Y3
+	VMOVDQU   (R10)(DI*1), Y4
+	VPXOR     Y3, Y0, Y5
+	VPXOR     Y4, Y0, Y6
+	VPCMPGTQ  Y5, Y6, Y5
+	VBLENDVPD Y5, Y4, Y3, Y3
+	VPXOR     Y2, Y0, Y4
+	VPXOR     Y3, Y0, Y5
+	VPCMPGTQ  Y4, Y5, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	LEAQ      (R10)(BX*4), R10
+	VMOVDQU   (R10), Y3
+	VMOVDQU   (R10)(BX*1), Y4
+	VPXOR     Y3, Y0, Y5
+	VPXOR     Y4, Y0, Y6
+	VPCMPGTQ  Y5, Y6, Y5
+	VBLENDVPD Y5, Y4, Y3, Y3
+	VMOVDQU   (R10)(BX*2), Y4
+	VMOVDQU   (R10)(DI*1), Y5
+	VPXOR     Y4, Y0, Y6
+	VPXOR     Y5, Y0, Y7
+	VPCMPGTQ  Y6, Y7, Y6
+	VBLENDVPD Y6, Y5, Y4, Y4
+	VPXOR     Y3, Y0, Y5
+	VPXOR     Y4, Y0, Y6
+	VPCMPGTQ  Y5, Y6, Y5
+	VBLENDVPD Y5, Y4, Y3, Y3
+	VPXOR     Y2, Y0, Y4
+	VPXOR     Y3, Y0, Y5
+	VPCMPGTQ  Y4, Y5, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVDQU   Y2, (AX)(R8*1)
+	ADDQ      $0x00000020, R8
 
 treeVectorsTest:
-	CMPQ  R9, R10
+	CMPQ  R8, R9
 	JLE   treeVectors
-	CMPQ  R9, DX
+	CMPQ  R8, DX
 	JE    treeRest
-	TESTQ R9, R9
+	TESTQ R8, R8
 	JZ    treeRest
-	LEAQ  -32(DX), R9
+	LEAQ  -32(DX), R8
 	JMP   treeStart
 
 treeRest:
-	LEAQ -8(DX), DX
+	LEAQ -8(DX), R9
 	JMP  treeElementsTest
 
 treeElements:
-	ADDQ      R8, DI
-	LEAQ      (CX)(R9*1), R10
-	VMOVSD    (R10), X0
-	VMOVSD    (R10)(BX*1), X2
-	VPXOR     X0, X1, X3
-	VPXOR     X2, X1, X4
-	VPCMPGTQ  X3, X4, X3
-	VBLENDVPD X3, X2, X0, X0
-	VMOVSD    (R10)(BX*2), X2
-	VMOVSD    (R10)(SI*1), X3
-	VPXOR     X2, X1, X4
-	VPXOR     X3, X1, X5
-	VPCMPGTQ  X4, X5, X4
-	VBLENDVPD X4, X3, X2, X2
-	VPXOR     X0, X1, X3
-	VPXOR     X2, X1, X4
-	VPCMPGTQ  X3, X4, X3
-	VBLENDVPD X3, X2, X0, X0
-	LEAQ      (R10)(BX*4), R10
+	LEAQ      (CX)(R8*1), R10
 	VMOVSD    (R10), X2
 	VMOVSD    (R10)(BX*1), X3
 	VPXOR     X2, X1, X4
@@ -9473,7 +9492,7 @@ treeElements:
 	VPCMPGTQ  X4, X5, X4
 	VBLENDVPD X4, X3, X2, X2
 	VMOVSD    (R10)(BX*2), X3
-	VMOVSD    (R10)(SI*1), X4
+	VMOVSD    (R10)(DI*1), X4
 	VPXOR     X3, X1, X5
 	VPXOR     X4, X1, X6
 	VPCMPGTQ  X5, X6, X5
@@ -9482,20 +9501,43 @@ treeElements:
 	VPXOR     X3, X1, X5
 	VPCMPGTQ  X4, X5, X4
 	VBLENDVPD X4, X3, X2, X2
-	VPXOR     X0, X1, X3
+	LEAQ      (R10)(BX*4), R10
+	VMOVSD    (R10), X3
+	VMOVSD    (R10)(BX*1), X4
+	VPXOR     X3, X1, X5
+	VPXOR     X4, X1, X6
+	VPCMPGTQ  X5, X6, X5
+	VBLENDVPD X5, X4, X3, X3
+	VMOVSD    (R10)(BX*2), X4
+	VMOVSD    (R10)(DI*1), X5
+	VPXOR     X4, X1, X6
+	VPXOR     X5, X1, X7
+	VPCMPGTQ  X6, X7, X6
+	VBLENDVPD X6, X5, X4, X4
+	VPXOR     X3, X1, X5
+	VPXOR     X4, X1, X6
+	VPCMPGTQ  X5, X6, X5
+	VBLENDVPD X5, X4, X3, X3
 	VPXOR     X2, X1, X4
-	VPCMPGTQ  X3, X4, X3
-	VBLENDVPD X3, X2, X0, X0
-	VMOVSD    X0, (AX)(R9*1)
-	ADDQ      $0x00000008, R9
+	VPXOR     X3, X1, X5
+	VPCMPGTQ  X4, X5, X4
+	VBLENDVPD X4, X3, X2, X2
+	VMOVSD    X2, (AX)(R8*1)
+	ADDQ      $0x00000008, R8
 
 treeElementsTest:
-	CMPQ R9, DX
+	CMPQ R8, R9
 	JLE  treeElements
+	MOVQ dstStep+48(FP), R8
+	ADDQ R8, AX
+	MOVQ srcStep+56(FP), R8
+	ADDQ R8, CX
+	DECQ SI
+	JNZ  tree
 	VZEROUPPER
 	RET
 
-few:
+chain:
 	XORL DI, DI
 
 chainStart:
@@ -9503,8 +9545,8 @@ chainStart:
 	JMP  chainVectorsTest
 
 chainVectors:
+	MOVQ    rows+32(FP), R10
 	LEAQ    (CX)(DI*1), R9
-	MOVQ    SI, R10
 	VMOVDQU (R9), Y2
 	JMP     more32
 
@@ -9534,124 +9576,121 @@ chainVectorsTest:
 	JMP   chainStart
 
 chainRest:
-	LEAQ -8(DX), DX
+	LEAQ -8(DX), R8
 	JMP  chainElementsTest
 
 chainElements:
-	LEAQ   (CX)(DI*1), R8
-	MOVQ   SI, R9
-	VMOVSD (R8), X0
+	MOVQ   rows+32(FP), R10
+	LEAQ   (CX)(DI*1), R9
+	VMOVSD (R9), X2
 	JMP    more0
 
 next0:
-	ADDQ      BX, R8
-	VMOVSD    (R8), X2
-	VPXOR     X0, X1, X3
+	ADDQ      BX, R9
+	VMOVSD    (R9), X3
 	VPXOR     X2, X1, X4
-	VPCMPGTQ  X3, X4, X3
-	VBLENDVPD X3, X2, X0, X0
-	VMOVAPS   X0, X0
+	VPXOR     X3, X1, X5
+	VPCMPGTQ  X4, X5, X4
+	VBLENDVPD X4, X3, X2, X2
+	VMOVAPS   X2, X2
 
 more0:
-	DECQ   R9
+	DECQ   R10
 	JNZ    next0
-	VMOVSD X0, (AX)(DI*1)
+	VMOVSD X2, (AX)(DI*1)
 	ADDQ   $0x00000008, DI
 
 chainElementsTest:
-	CMPQ DI, DX
+	CMPQ DI, R8
 	JLE  chainElements
+	MOVQ dstStep+48(FP), DI
+	ADDQ DI, AX
+	MOVQ srcStep+56(FP), DI
+	ADDQ DI, CX
+	DECQ SI
+	JNZ  chain
 	VZEROUPPER
 	RET
 
-// func foldMaximumFloat32AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·foldMaximumFloat32AVX2(SB), NOSPLIT, $0-48
+// func foldMaximumFloat32AVX2(dst *byte, src *byte, n int, stride int, rows int, count int, dstStep int, srcStep int)
+// Requires: AVX, AVX2
+TEXT ·foldMaximumFloat32AVX2(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ n+16(FP), DX
 	MOVQ stride+24(FP), BX
-	MOVQ rows+32(FP), SI
+	MOVQ count+40(FP), SI
 	SHLQ $0x02, DX
-	CMPQ SI, $0x00000008
-	JB   few
-	LEAQ (BX)(BX*2), SI
-	MOVQ ahead+40(FP), DI
-	CMPQ DI, $0x01
-	CMC
-	SBBQ R8, R8
-	ANDQ $0x00000100, R8
-	ADDQ CX, DI
-	XORL R9, R9
+	LEAQ (BX)(BX*2), DI
+	MOVQ rows+32(FP), R8
+	CMPQ R8, $0x00000008
+	JB   chain
+
+tree:
+	XORL R8, R8
 
 treeStart:
-	LEAQ -32(DX), R10
+	LEAQ -32(DX), R9
 	JMP  treeVectorsTest
 
 treeVectors:
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       R8, DI
-	LEAQ       (CX)(R9*1), R11
-	VMOVDQU    (R11), Y0
-	VMOVDQU    (R11)(BX*1), Y1
-	VMAXPS     Y1, Y0, Y1
-	VCMPPS     $0x03, Y0, Y0, Y0
-	VPOR       Y1, Y0, Y0
-	VMOVDQU    (R11)(BX*2), Y1
-	VMOVDQU    (R11)(SI*1), Y2
-	VMAXPS     Y2, Y1, Y2
-	VCMPPS     $0x03, Y1, Y1, Y1
-	VPOR       Y2, Y1, Y1
-	VMAXPS     Y1, Y0, Y1
-	VCMPPS     $0x03, Y0, Y0, Y0
-	VPOR       Y1, Y0, Y0
-	LEAQ       (R11)(BX*4), R11
-	VMOVDQU    (R11), Y1
-	VMOVDQU    (R11)(BX*1), Y2
-	VMAXPS     Y2, Y1, Y2
-	VCMPPS     $0x03, Y1, Y1, Y1
-	VPOR       Y2, Y1, Y1
-	VMOVDQU    (R11)(BX*2), Y2
-	VMOVDQU    (R11)(SI*1), Y3
-	VMAXPS     Y3, Y2, Y3
-	VCMPPS     $0x03, Y2, Y2, Y2
-	VPOR       Y3, Y2, Y2
-	VMAXPS     Y2, Y1, Y2
-	VCMPPS     $0x03, Y1, Y1, Y1
-	VPOR       Y2, Y1, Y1
-	VMAXPS     Y1, Y0, Y1
-	VCMPPS     $0x03, Y0, Y0, Y0
-	VPOR       Y1, Y0, Y0
-	VMOVDQU    Y0, (AX)(R9*1)
-	ADDQ       $0x00000020, R9
+	LEAQ    (CX)(R8*1), R10
+	VMOVDQU (R10), Y0
+	VMOVDQU (R10)(BX*1), Y1
+	VMAXPS  Y1, Y0, Y1
+	VCMPPS  $0x03, Y0, Y0, Y0
+	VPOR    Y1, Y0, Y0
+	VMOVDQU (R10)(BX*2), Y1
+	VMOVDQU (R10)(DI*1), Y2
+	VMAXPS  Y2, Y1, Y2
+	VCMPPS  $0x03, Y1, Y1, Y1
+	VPOR    Y2, Y1, Y1
+	VMAXPS  Y1, Y0, Y1
+	VCMPPS  $0x03, Y0, Y0, Y0
+	VPOR    Y1, Y0, Y0
+	LEAQ    (R10)(BX*4), R10
+	VMOVDQU (R10), Y1
+	VMOVDQU (R10)(BX*1), Y2
+	VMAXPS  Y2, Y1, Y2
+	VCMPPS  $0x03, Y1, Y1, Y1
+	VPOR    Y2, Y1, Y1
+	VMOVDQU (R10)(BX*2), Y2
+	VMOVDQU (R10)(DI*1), Y3
+	VMAXPS  Y3, Y2, Y3
+	VCMPPS  $0x03, Y2, Y2, Y2
+	VPOR    Y3, Y2, Y2
+	VMAXPS  Y2, Y1, Y2
+	VCMPPS  $0x03, Y1, Y1, Y1
+	VPOR    Y2, Y1, Y1
+	VMAXPS  Y1, Y0, Y1
+	VCMPPS  $0x03, Y0, Y0, Y0
+	VPOR    Y1, Y0, Y0
+	VMOVDQU Y0, (AX)(R8*1)
+	ADDQ    $0x00000020, R8
 
 treeVectorsTest:
-	CMPQ  R9, R10
+	CMPQ  R8, R9
 	JLE   treeVectors
-	CMPQ  R9, DX
+	CMPQ  R8, DX
 	JE    treeRest
-	TESTQ R9, R9
+	TESTQ R8, R8
 	JZ    treeRest
-	LEAQ  -32(DX), R9
+	LEAQ  -32(DX), R8
 	JMP   treeStart
 
 treeRest:
-	LEAQ -4(DX), DX
+	LEAQ -4(DX), R9
 	JMP  treeElementsTest
 
 treeElements:
-	ADDQ   R8, DI
-	LEAQ   (CX)(R9*1), R10
+	LEAQ   (CX)(R8*1), R10
 	VMOVSS (R10), X0
 	VMOVSS (R10)(BX*1), X1
 	VMAXPS X1, X0, X1
 	VCMPPS $0x03, X0, X0, X0
 	VPOR   X1, X0, X0
 	VMOVSS (R10)(BX*2), X1
-	VMOVSS (R10)(SI*1), X2
+	VMOVSS (R10)(DI*1), X2
 	VMAXPS X2, X1, X2
 	VCMPPS $0x03, X1, X1, X1
 	VPOR   X2, X1, X1
@@ -9665,7 +9704,7 @@ treeElements:
 	VCMPPS $0x03, X1, X1, X1
 	VPOR   X2, X1, X1
 	VMOVSS (R10)(BX*2), X2
-	VMOVSS (R10)(SI*1), X3
+	VMOVSS (R10)(DI*1), X3
 	VMAXPS X3, X2, X3
 	VCMPPS $0x03, X2, X2, X2
 	VPOR   X3, X2, X2
@@ -9675,16 +9714,22 @@ treeElements:
 	VMAXPS X1, X0, X1
 	VCMPPS $0x03, X0, X0, X0
 	VPOR   X1, X0, X0
-	VMOVSS X0, (AX)(R9*1)
-	ADDQ   $0x00000004, R9
+	VMOVSS X0, (AX)(R8*1)
+	ADDQ   $0x00000004, R8
 
 treeElementsTest:
-	CMPQ R9, DX
+	CMPQ R8, R9
 	JLE  treeElements
+	MOVQ dstStep+48(FP), R8
+	ADDQ R8, AX
+	MOVQ srcStep+56(FP), R8
+	ADDQ R8, CX
+	DECQ SI
+	JNZ  tree
 	VZEROUPPER
 	RET
 
-few:
+chain:
 	XORL DI, DI
 
 chainStart:
@@ -9692,8 +9737,8 @@ chainStart:
 	JMP  chainVectorsTest
 
 chainVectors:
+	MOVQ    rows+32(FP), R10
 	LEAQ    (CX)(DI*1), R9
-	MOVQ    SI, R10
 	VMOVDQU (R9), Y0
 	JMP     more32
 
@@ -9722,123 +9767,120 @@ chainVectorsTest:
 	JMP   chainStart
 
 chainRest:
-	LEAQ -4(DX), DX
+	LEAQ -4(DX), R8
 	JMP  chainElementsTest
 
 chainElements:
-	LEAQ   (CX)(DI*1), R8
-	MOVQ   SI, R9
-	VMOVSS (R8), X0
+	MOVQ   rows+32(FP), R10
+	LEAQ   (CX)(DI*1), R9
+	VMOVSS (R9), X0
 	JMP    more0
 
 next0:
-	ADDQ    BX, R8
-	VMOVSS  (R8), X1
+	ADDQ    BX, R9
+	VMOVSS  (R9), X1
 	VMAXPS  X1, X0, X1
 	VCMPPS  $0x03, X0, X0, X0
 	VPOR    X1, X0, X0
 	VMOVAPS X0, X0
 
 more0:
-	DECQ   R9
+	DECQ   R10
 	JNZ    next0
 	VMOVSS X0, (AX)(DI*1)
 	ADDQ   $0x00000004, DI
 
 chainElementsTest:
-	CMPQ DI, DX
+	CMPQ DI, R8
 	JLE  chainElements
+	MOVQ dstStep+48(FP), DI
+	ADDQ DI, AX
+	MOVQ srcStep+56(FP), DI
+	ADDQ DI, CX
+	DECQ SI
+	JNZ  chain
 	VZEROUPPER
 	RET
 
-// func foldMaximumFloat64AVX2(dst *byte, src *byte, n int, stride int, rows int, ahead int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·foldMaximumFloat64AVX2(SB), NOSPLIT, $0-48
+// func foldMaximumFloat64AVX2(dst *byte, src *byte, n int, stride int, rows int, count int, dstStep int, srcStep int)
+// Requires: AVX, AVX2
+TEXT ·foldMaximumFloat64AVX2(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ n+16(FP), DX
 	MOVQ stride+24(FP), BX
-	MOVQ rows+32(FP), SI
+	MOVQ count+40(FP), SI
 	SHLQ $0x03, DX
-	CMPQ SI, $0x00000008
-	JB   few
-	LEAQ (BX)(BX*2), SI
-	MOVQ ahead+40(FP), DI
-	CMPQ DI, $0x01
-	CMC
-	SBBQ R8, R8
-	ANDQ $0x00000100, R8
-	ADDQ CX, DI
-	XORL R9, R9
+	LEAQ (BX)(BX*2), DI
+	MOVQ rows+32(FP), R8
+	CMPQ R8, $0x00000008
+	JB   chain
+
+tree:
+	XORL R8, R8
 
 treeStart:
-	LEAQ -32(DX), R10
+	LEAQ -32(DX), R9
 	JMP  treeVectorsTest
 
 treeVectors:
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       R8, DI
-	LEAQ       (CX)(R9*1), R11
-	VMOVDQU    (R11), Y0
-	VMOVDQU    (R11)(BX*1), Y1
-	VMAXPD     Y1, Y0, Y1
-	VCMPPD     $0x03, Y0, Y0, Y0
-	VPOR       Y1, Y0, Y0
-	VMOVDQU    (R11)(BX*2), Y1
-	VMOVDQU    (R11)(SI*1), Y2
-	VMAXPD     Y2, Y1, Y2
-	VCMPPD     $0x03, Y1, Y1, Y1
-	VPOR       Y2, Y1, Y1
-	VMAXPD     Y1, Y0, Y1
-	VCMPPD     $0x03, Y0, Y0, Y0
-	VPOR       Y1, Y0, Y0
-	LEAQ       (R11)(BX*4), R11
-	VMOVDQU    (R11), Y1
-	VMOVDQU    (R11)(BX*1), Y2
-	VMAXPD     Y2, Y1, Y2
-	VCMPPD     $0x03, Y1, Y1, Y1
-	VPOR       Y2, Y1, Y1
-	VMOVDQU    (R11)(BX*2), Y2
-	VMOVDQU    (R11)(SI*1), Y3
-	VMAXPD     Y3, Y2, Y3
-	VCMPPD     $0x03, Y2, Y2, Y2
-	VPOR       Y3, Y2, Y2
-	VMAXPD     Y2, Y1, Y2
-	VCMPPD     $0x03, Y1, Y1, Y1
-	VPOR       Y2, Y1, Y1
-	VMAXPD     Y1, Y0, Y1
-	VCMPPD     $0x03, Y0, Y0, Y0
-	VPOR       Y1, Y0, Y0
-	VMOVDQU    Y0, (AX)(R9*1)
-	ADDQ       $0x00000020, R9
+	LEAQ    (CX)(R8*1), R10
+	VMOVDQU (R10), Y0
+	VMOVDQU (R10)(BX*1), Y1
+	VMAXPD  Y1, Y0, Y1
+	VCMPPD  $0x03, Y0, Y0, Y0
+	VPOR    Y1, Y0, Y0
+	VMOVDQU (R10)(BX*2), Y1
+	VMOVDQU (R10)(DI*1), Y2
+	VMAXPD  Y2, Y1, Y2
+	VCMPPD  $0x03, Y1, Y1, Y1
+	VPOR    Y2, Y1, Y1
+	VMAXPD  Y1, Y0, Y1
+	VCMPPD  $0x03, Y0, Y0, Y0
+	VPOR    Y1, Y0, Y0
+	LEAQ    (R10)(BX*4), R10
+	VMOVDQU (R10), Y1
+	VMOVDQU (R10)(BX*1), Y2
+	VMAXPD  Y2, Y1, Y2
+	VCMPPD  $0x03, Y1, Y1, Y1
+	VPOR    Y2, Y1, Y1
+	VMOVDQU (R10)(BX*2), Y2
+	VMOVDQU (R10)(DI*1), Y3
+	VMAXPD  Y3, Y2, Y3
+	VCMPPD  $0x03, Y2, Y2, Y2
+	VPOR    Y3, Y2, Y2
+	VMAXPD  Y2, Y1, Y2
+	VCMPPD  $0x03, Y1, Y1, Y1
+	VPOR    Y2, Y1, Y1
+	VMAXPD  Y1, Y0, Y1
+	VCMPPD  $0x03, Y0, Y0, Y0
+	VPOR    Y1, Y0, Y0
+	VMOVDQU Y0, (AX)(R8*1)
+	ADDQ    $0x00000020, R8
 
 treeVectorsTest:
-	CMPQ  R9, R10
+	CMPQ  R8, R9
 	JLE   treeVectors
-	CMPQ  R9, DX
+	CMPQ  R8, DX
 	JE    treeRest
-	TESTQ R9, R9
+	TESTQ R8, R8
 	JZ    treeRest
-	LEAQ  -32(DX), R9
+	LEAQ  -32(DX), R8
 	JMP   treeStart
 
 treeRest:
-	LEAQ -8(DX), DX
+	LEAQ -8(DX), R9
 	JMP  treeElementsTest
 
 treeElements:
-	ADDQ   R8, DI
-	LEAQ   (CX)(R9*1), R10
+	LEAQ   (CX)(R8*1), R10
 	VMOVSD (R10), X0
 	VMOVSD (R10)(BX*1), X1
 	VMAXPD X1, X0, X1
 	VCMPPD $0x03, X0, X0, X0
 	VPOR   X1, X0, X0
 	VMOVSD (R10)(BX*2), X1
-	VMOVSD (R10)(SI*1), X2
+	VMOVSD (R10)(DI*1), X2
 	VMAXPD X2, X1, X2
 	VCMPPD $0x03, X1, X1, X1
 	VPOR   X2, X1, X1
@@ -9852,7 +9894,7 @@ treeElements:
 	VCMPPD $0x03, X1, X1, X1
 	VPOR   X2, X1, X1
 	VMOVSD (R10)(BX*2), X2
-	VMOVSD (R10)(SI*1), X3
+	VMOVSD (R10)(DI*1), X3
 	VMAXPD X3, X2, X3
 	VCMPPD $0x03, X2, X2, X2
 	VPOR   X3, X2, X2
@@ -9862,16 +9904,22 @@ treeElements:
 	VMAXPD X1, X0, X1
 	VCMPPD $0x03, X0, X0, X0
 	VPOR   X1, X0, X0
-	VMOVSD X0, (AX)(R9*1)
-	ADDQ   $0x00000008, R9
+	VMOVSD X0, (AX)(R8*1)
+	ADDQ   $0x00000008, R8
 
 treeElementsTest:
-	CMPQ R9, DX
+	CMPQ R8, R9
 	JLE  treeElements
+	MOVQ dstStep+48(FP), R8
+	ADDQ R8, AX
+	MOVQ srcStep+56(FP), R8
+	ADDQ R8, CX
+	DECQ SI
+	JNZ  tree
 	VZEROUPPER
 	RET
 
-few:
+chain:
 	XORL DI, DI
 
 chainStart:
@@ -9879,8 +9927,8 @@ chainStart:
 	JMP  chainVectorsTest
 
 chainVectors:
+	MOVQ    rows+32(FP), R10
 	LEAQ    (CX)(DI*1), R9
-	MOVQ    SI, R10
 	VMOVDQU (R9), Y0
 	JMP     more32
 
@@ -9909,37 +9957,43 @@ chainVectorsTest:
 	JMP   chainStart
 
 chainRest:
-	LEAQ -8(DX), DX
+	LEAQ -8(DX), R8
 	JMP  chainElementsTest
 
 chainElements:
-	LEAQ   (CX)(DI*1), R8
-	MOVQ   SI, R9
-	VMOVSD (R8), X0
+	MOVQ   rows+32(FP), R10
+	LEAQ   (CX)(DI*1), R9
+	VMOVSD (R9), X0
 	JMP    more0
 
 next0:
-	ADDQ    BX, R8
-	VMOVSD  (R8), X1
+	ADDQ    BX, R9
+	VMOVSD  (R9), X1
 	VMAXPD  X1, X0, X1
 	VCMPPD  $0x03, X0, X0, X0
 	VPOR    X1, X0, X0
 	VMOVAPS X0, X0
 
 more0:
-	DECQ   R9
+	DECQ   R10
 	JNZ    next0
 	VMOVSD X0, (AX)(DI*1)
 	ADDQ   $0x00000008, DI
 
 chainElementsTest:
-	CMPQ DI, DX
+	CMPQ DI, R8
 	JLE  chainElements
+	MOVQ dstStep+48(FP), DI
+	ADDQ DI, AX
+	MOVQ srcStep+56(FP), DI
+	ADDQ DI, CX
+	DECQ SI
+	JNZ  chain
 	VZEROUPPER
 	RET
 
 // func extremesMinimumInt32AVX2(values *byte, positions *uint32, src *byte, n int, rows int)
-// Requires: AVX, AVX2, BMI, CMOV, MMX+
+// Requires: AVX, AVX2, BMI, CMOV
 TEXT ·extremesMinimumInt32AVX2(SB), NOSPLIT, $0-40
 	MOVQ  values+0(FP), AX
 	MOVQ  positions+8(FP), CX
@@ -9958,28 +10012,24 @@ row:
 	JMP     by8Test
 
 by8:
-	PREFETCHT0 4096(SI)(R8*1)
-	PREFETCHT0 4160(SI)(R8*1)
-	VMOVDQU    (SI)(R8*1), Y1
-	VMOVDQU    32(SI)(R8*1), Y2
-	VPMINSD    Y2, Y1, Y1
-	VMOVDQU    64(SI)(R8*1), Y2
-	VMOVDQU    96(SI)(R8*1), Y3
-	VPMINSD    Y3, Y2, Y2
-	VPMINSD    Y2, Y1, Y1
-	PREFETCHT0 4224(SI)(R8*1)
-	PREFETCHT0 4288(SI)(R8*1)
-	VMOVDQU    128(SI)(R8*1), Y2
-	VMOVDQU    160(SI)(R8*1), Y3
-	VPMINSD    Y3, Y2, Y2
-	VMOVDQU    192(SI)(R8*1), Y3
-	VMOVDQU    224(SI)(R8*1), Y4
-	VPMINSD    Y4, Y3, Y3
-	VPMINSD    Y3, Y2, Y2
-	VPMINSD    Y2, Y1, Y1
-	VPMINSD    Y1, Y0, Y0
-	VMOVAPS    Y0, Y0
-	ADDQ       $0x00000100, R8
+	VMOVDQU (SI)(R8*1), Y1
+	VMOVDQU 32(SI)(R8*1), Y2
+	VPMINSD Y2, Y1, Y1
+	VMOVDQU 64(SI)(R8*1), Y2
+	VMOVDQU 96(SI)(R8*1), Y3
+	VPMINSD Y3, Y2, Y2
+	VPMINSD Y2, Y1, Y1
+	VMOVDQU 128(SI)(R8*1), Y2
+	VMOVDQU 160(SI)(R8*1), Y3
+	VPMINSD Y3, Y2, Y2
+	VMOVDQU 192(SI)(R8*1), Y3
+	VMOVDQU 224(SI)(R8*1), Y4
+	VPMINSD Y4, Y3, Y3
+	VPMINSD Y3, Y2, Y2
+	VPMINSD Y2, Y1, Y1
+	VPMINSD Y1, Y0, Y0
+	VMOVAPS Y0, Y0
+	ADDQ    $0x00000100, R8
 
 by8Test:
 	CMPQ R8, R9
@@ -10043,7 +10093,7 @@ next:
 	RET
 
 // func extremesMinimumInt64AVX2(values *byte, positions *uint32, src *byte, n int, rows int)
-// Requires: AVX, AVX2, BMI, CMOV, MMX+
+// Requires: AVX, AVX2, BMI, CMOV
 TEXT ·extremesMinimumInt64AVX2(SB), NOSPLIT, $0-40
 	MOVQ  values+0(FP), AX
 	MOVQ  positions+8(FP), CX
@@ -10062,36 +10112,32 @@ row:
 	JMP     by8Test
 
 by8:
-	PREFETCHT0 4096(SI)(R8*1)
-	PREFETCHT0 4160(SI)(R8*1)
-	VMOVDQU    (SI)(R8*1), Y1
-	VMOVDQU    32(SI)(R8*1), Y2
-	VPCMPGTQ   Y1, Y2, Y3
-	VBLENDVPD  Y3, Y1, Y2, Y1
-	VMOVDQU    64(SI)(R8*1), Y2
-	VMOVDQU    96(SI)(R8*1), Y3
-	VPCMPGTQ   Y2, Y3, Y4
-	VBLENDVPD  Y4, Y2, Y3, Y2
-	VPCMPGTQ   Y1, Y2, Y3
-	VBLENDVPD  Y3, Y1, Y2, Y1
-	PREFETCHT0 4224(SI)(R8*1)
-	PREFETCHT0 4288(SI)(R8*1)
-	VMOVDQU    128(SI)(R8*1), Y2
-	VMOVDQU    160(SI)(R8*1), Y3
-	VPCMPGTQ   Y2, Y3, Y4
-	VBLENDVPD  Y4, Y2, Y3, Y2
-	VMOVDQU    192(SI)(R8*1), Y3
-	VMOVDQU    224(SI)(R8*1), Y4
-	VPCMPGTQ   Y3, Y4, Y5
-	VBLENDVPD  Y5, Y3, Y4, Y3
-	VPCMPGTQ   Y2, Y3, Y4
-	VBLENDVPD  Y4, Y2, Y3, Y2
-	VPCMPGTQ   Y1, Y2, Y3
-	VBLENDVPD  Y3, Y1, Y2, Y1
-	VPCMPGTQ   Y0, Y1, Y2
-	VBLENDVPD  Y2, Y0, Y1, Y0
-	VMOVAPS    Y0, Y0
-	ADDQ       $0x00000100, R8
+	VMOVDQU   (SI)(R8*1), Y1
+	VMOVDQU   32(SI)(R8*1), Y2
+	VPCMPGTQ  Y1, Y2, Y3
+	VBLENDVPD Y3, Y1, Y2, Y1
+	VMOVDQU   64(SI)(R8*1), Y2
+	VMOVDQU   96(SI)(R8*1), Y3
+	VPCMPGTQ  Y2, Y3, Y4
+	VBLENDVPD Y4, Y2, Y3, Y2
+	VPCMPGTQ  Y1, Y2, Y3
+	VBLENDVPD Y3, Y1, Y2, Y1
+	VMOVDQU   128(SI)(R8*1), Y2
+	VMOVDQU   160(SI)(R8*1), Y3
+	VPCMPGTQ  Y2, Y3, Y4
+	VBLENDVPD Y4, Y2, Y3, Y2
+	VMOVDQU   192(SI)(R8*1), Y3
+	VMOVDQU   224(SI)(R8*1), Y4
+	VPCMPGTQ  Y3, Y4, Y5
+	VBLENDVPD Y5, Y3, Y4, Y3
+	VPCMPGTQ  Y2, Y3, Y4
+	VBLENDVPD Y4, Y2, Y3, Y2
+	VPCMPGTQ  Y1, Y2, Y3
+	VBLENDVPD Y3, Y1, Y2, Y1
+	VPCMPGTQ  Y0, Y1, Y2
+	VBLENDVPD Y2, Y0, Y1, Y0
+	VMOVAPS   Y0, Y0
+	ADDQ      $0x00000100, R8
 
 by8Test:
 	CMPQ R8, R9
@@ -10155,7 +10201,7 @@ next:
 	RET
 
 // func extremesMinimumUint32AVX2(values *byte, positions *uint32, src *byte, n int, rows int)
-// Requires: AVX, AVX2, BMI, CMOV, MMX+
+// Requires: AVX, AVX2, BMI, CMOV
 TEXT ·extremesMinimumUint32AVX2(SB), NOSPLIT, $0-40
 	MOVQ  values+0(FP), AX
 	MOVQ  positions+8(FP), CX
@@ -10174,28 +10220,24 @@ row:
 	JMP     by8Test
 
 by8:
-	PREFETCHT0 4096(SI)(R8*1)
-	PREFETCHT0 4160(SI)(R8*1)
-	VMOVDQU    (SI)(R8*1), Y1
-	VMOVDQU    32(SI)(R8*1), Y2
-	VPMINUD    Y2, Y1, Y1
-	VMOVDQU    64(SI)(R8*1), Y2
-	VMOVDQU    96(SI)(R8*1), Y3
-	VPMINUD    Y3, Y2, Y2
-	VPMINUD    Y2, Y1, Y1
-	PREFETCHT0 4224(SI)(R8*1)
-	PREFETCHT0 4288(SI)(R8*1)
-	VMOVDQU    128(SI)(R8*1), Y2
-	VMOVDQU    160(SI)(R8*1), Y3
-	VPMINUD    Y3, Y2, Y2
-	VMOVDQU    192(SI)(R8*1), Y3
-	VMOVDQU    224(SI)(R8*1), Y4
-	VPMINUD    Y4, Y3, Y3
-	VPMINUD    Y3, Y2, Y2
-	VPMINUD    Y2, Y1, Y1
-	VPMINUD    Y1, Y0, Y0
-	VMOVAPS    Y0, Y0
-	ADDQ       $0x00000100, R8
+	VMOVDQU (SI)(R8*1), Y1
+	VMOVDQU 32(SI)(R8*1), Y2
+	VPMINUD Y2, Y1, Y1
+	VMOVDQU 64(SI)(R8*1), Y2
+	VMOVDQU 96(SI)(R8*1), Y3
+	VPMINUD Y3, Y2, Y2
+	VPMINUD Y2, Y1, Y1
+	VMOVDQU 128(SI)(R8*1), Y2
+	VMOVDQU 160(SI)(R8*1), Y3
+	VPMINUD Y3, Y2, Y2
+	VMOVDQU 192(SI)(R8*1), Y3
+	VMOVDQU 224(SI)(R8*1), Y4
+	VPMINUD Y4, Y3, Y3
+	VPMINUD Y3, Y2, Y2
+	VPMINUD Y2, Y1, Y1
+	VPMINUD Y1, Y0, Y0
+	VMOVAPS Y0, Y0
+	ADDQ    $0x00000100, R8
 
 by8Test:
 	CMPQ R8, R9
@@ -10259,7 +10301,7 @@ next:
 	RET
 
 // func extremesMinimumUint64AVX2(values *byte, positions *uint32, src *byte, n int, rows int)
-// Requires: AVX, AVX2, BMI, CMOV, MMX+
+// Requires: AVX, AVX2, BMI, CMOV
 TEXT ·extremesMinimumUint64AVX2(SB), NOSPLIT, $0-40
 	MOVQ         values+0(FP), AX
 	MOVQ         positions+8(FP), CX
@@ -10281,52 +10323,48 @@ row:
 	JMP     by8Test
 
 by8:
-	PREFETCHT0 4096(SI)(R8*1)
-	PREFETCHT0 4160(SI)(R8*1)
-	VMOVDQU    (SI)(R8*1), Y2
-	VMOVDQU    32(SI)(R8*1), Y3
-	VPXOR      Y2, Y0, Y4
-	VPXOR      Y3, Y0, Y5
-	VPCMPGTQ   Y4, Y5, Y4
-	VBLENDVPD  Y4, Y2, Y3, Y2
-	VMOVDQU    64(SI)(R8*1), Y3
-	VMOVDQU    96(SI)(R8*1), Y4
-	VPXOR      Y3, Y0, Y5
-	VPXOR      Y4, Y0, Y6
-	VPCMPGTQ   Y5, Y6, Y5
-	VBLENDVPD  Y5, Y3, Y4, Y3
-	VPXOR      Y2, Y0, Y4
-	VPXOR      Y3, Y0, Y5
-	VPCMPGTQ   Y4, Y5, Y4
-	VBLENDVPD  Y4, Y2, Y3, Y2
-	PREFETCHT0 4224(SI)(R8*1)
-	PREFETCHT0 4288(SI)(R8*1)
-	VMOVDQU    128(SI)(R8*1), Y3
-	VMOVDQU    160(SI)(R8*1), Y4
-	VPXOR      Y3, Y0, Y5
-	VPXOR      Y4, Y0, Y6
-	VPCMPGTQ   Y5, Y6, Y5
-	VBLENDVPD  Y5, Y3, Y4, Y3
-	VMOVDQU    192(SI)(R8*1), Y4
-	VMOVDQU    224(SI)(R8*1), Y5
-	VPXOR      Y4, Y0, Y6
-	VPXOR      Y5, Y0, Y7
-	VPCMPGTQ   Y6, Y7, Y6
-	VBLENDVPD  Y6, Y4, Y5, Y4
-	VPXOR      Y3, Y0, Y5
-	VPXOR      Y4, Y0, Y6
-	VPCMPGTQ   Y5, Y6, Y5
-	VBLENDVPD  Y5, Y3, Y4, Y3
-	VPXOR      Y2, Y0, Y4
-	VPXOR      Y3, Y0, Y5
-	VPCMPGTQ   Y4, Y5, Y4
-	VBLENDVPD  Y4, Y2, Y3, Y2
-	VPXOR      Y1, Y0, Y3
-	VPXOR      Y2, Y0, Y4
-	VPCMPGTQ   Y3, Y4, Y3
-	VBLENDVPD  Y3, Y1, Y2, Y1
-	VMOVAPS    Y1, Y1
-	ADDQ       $0x00000100, R8
+	VMOVDQU   (SI)(R8*1), Y2
+	VMOVDQU   32(SI)(R8*1), Y3
+	VPXOR     Y2, Y0, Y4
+	VPXOR     Y3, Y0, Y5
+	VPCMPGTQ  Y4, Y5, Y4
+	VBLENDVPD Y4, Y2, Y3, Y2
+	VMOVDQU   64(SI)(R8*1), Y3
+	VMOVDQU   96(SI)(R8*1), Y4
+	VPXOR     Y3, Y0, Y5
+	VPXOR     Y4, Y0, Y6
+	VPCMPGTQ  Y5, Y6, Y5
+	VBLENDVPD Y5, Y3, Y4, Y3
+	VPXOR     Y2, Y0, Y4
+	VPXOR     Y3, Y0, Y5
+	VPCMPGTQ  Y4, Y5, Y4
+	VBLENDVPD Y4, Y2, Y3, Y2
+	VMOVDQU   128(SI)(R8*1), Y3
+	VMOVDQU   160(SI)(R8*1), Y4
+	VPXOR     Y3, Y0, Y5
+	VPXOR     Y4, Y0, Y6
+	VPCMPGTQ  Y5, Y6, Y5
+	VBLENDVPD Y5, Y3, Y4, Y3
+	VMOVDQU   192(SI)(R8*1), Y4
+	VMOVDQU   224(SI)(R8*1), Y5
+	VPXOR     Y4, Y0, Y6
+	VPXOR     Y5, Y0, Y7
+	VPCMPGTQ  Y6, Y7, Y6
+	VBLENDVPD Y6, Y4, Y5, Y4
+	VPXOR     Y3, Y0, Y5
+	VPXOR     Y4, Y0, Y6
+	VPCMPGTQ  Y5, Y6, Y5
+	VBLENDVPD Y5, Y3, Y4, Y3
+	VPXOR     Y2, Y0, Y4
+	VPXOR     Y3, Y0, Y5
+	VPCMPGTQ  Y4, Y5, Y4
+	VBLENDVPD Y4, Y2, Y3, Y2
+	VPXOR     Y1, Y0, Y3
+	VPXOR     Y2, Y0, Y4
+	VPCMPGTQ  Y3, Y4, Y3
+	VBLENDVPD Y3, Y1, Y2, Y1
+	VMOVAPS   Y1, Y1
+	ADDQ      $0x00000100, R8
 
 by8Test:
 	CMPQ R8, R9
@@ -10396,7 +10434,7 @@ next:
 	RET
 
 // func extremesMinimumFloat32AVX2(values *byte, positions *uint32, src *byte, n int, rows int)
-// Requires: AVX, AVX2, BMI, CMOV, MMX+
+// Requires: AVX, AVX2, BMI, CMOV
 TEXT ·extremesMinimumFloat32AVX2(SB), NOSPLIT, $0-40
 	MOVQ  values+0(FP), AX
 	MOVQ  positions+8(FP), CX
@@ -10417,36 +10455,32 @@ row:
 	JMP     by8Test
 
 by8:
-	PREFETCHT0 4096(SI)(R8*1)
-	PREFETCHT0 4160(SI)(R8*1)
-	VMOVDQU    (SI)(R8*1), Y3
-	VMOVDQU    32(SI)(R8*1), Y4
-	VCMPPS     $0x03, Y4, Y3, Y5
-	VPOR       Y5, Y2, Y2
-	VMINPS     Y4, Y3, Y3
-	VMOVDQU    64(SI)(R8*1), Y4
-	VMOVDQU    96(SI)(R8*1), Y5
-	VCMPPS     $0x03, Y5, Y4, Y6
-	VPOR       Y6, Y2, Y2
-	VMINPS     Y5, Y4, Y4
-	VMINPS     Y4, Y3, Y3
-	PREFETCHT0 4224(SI)(R8*1)
-	PREFETCHT0 4288(SI)(R8*1)
-	VMOVDQU    128(SI)(R8*1), Y4
-	VMOVDQU    160(SI)(R8*1), Y5
-	VCMPPS     $0x03, Y5, Y4, Y6
-	VPOR       Y6, Y2, Y2
-	VMINPS     Y5, Y4, Y4
-	VMOVDQU    192(SI)(R8*1), Y5
-	VMOVDQU    224(SI)(R8*1), Y6
-	VCMPPS     $0x03, Y6, Y5, Y7
-	VPOR       Y7, Y2, Y2
-	VMINPS     Y6, Y5, Y5
-	VMINPS     Y5, Y4, Y4
-	VMINPS     Y4, Y3, Y3
-	VMINPS     Y3, Y1, Y1
-	VMOVAPS    Y1, Y1
-	ADDQ       $0x00000100, R8
+	VMOVDQU (SI)(R8*1), Y3
+	VMOVDQU 32(SI)(R8*1), Y4
+	VCMPPS  $0x03, Y4, Y3, Y5
+	VPOR    Y5, Y2, Y2
+	VMINPS  Y4, Y3, Y3
+	VMOVDQU 64(SI)(R8*1), Y4
+	VMOVDQU 96(SI)(R8*1), Y5
+	VCMPPS  $0x03, Y5, Y4, Y6
+	VPOR    Y6, Y2, Y2
+	VMINPS  Y5, Y4, Y4
+	VMINPS  Y4, Y3, Y3
+	VMOVDQU 128(SI)(R8*1), Y4
+	VMOVDQU 160(SI)(R8*1), Y5
+	VCMPPS  $0x03, Y5, Y4, Y6
+	VPOR    Y6, Y2, Y2
+	VMINPS  Y5, Y4, Y4
+	VMOVDQU 192(SI)(R8*1), Y5
+	VMOVDQU 224(SI)(R8*1), Y6
+	VCMPPS  $0x03, Y6, Y5, Y7
+	VPOR    Y7, Y2, Y2
+	VMINPS  Y6, Y5, Y5
+	VMINPS  Y5, Y4, Y4
+	VMINPS  Y4, Y3, Y3
+	VMINPS  Y3, Y1, Y1
+	VMOVAPS Y1, Y1
+	ADDQ    $0x00000100, R8
 
 by8Test:
 	CMPQ R8, R9
@@ -10524,7 +10558,7 @@ next:
 	RET
 
 // func extremesMinimumFloat64AVX2(values *byte, positions *uint32, src *byte, n int, rows int)
-// Requires: AVX, AVX2, BMI, CMOV, MMX+
+// Requires: AVX, AVX2, BMI, CMOV
 TEXT ·extremesMinimumFloat64AVX2(SB), NOSPLIT, $0-40
 	MOVQ  values+0(FP), AX
 	MOVQ  positions+8(FP), CX
@@ -10545,36 +10579,32 @@ row:
 	JMP     by8Test
 
 by8:
-	PREFETCHT0 4096(SI)(R8*1)
-	PREFETCHT0 4160(SI)(R8*1)
-	VMOVDQU    (SI)(R8*1), Y3
-	VMOVDQU    32(SI)(R8*1), Y4
-	VCMPPD     $0x03, Y4, Y3, Y5
-	VPOR       Y5, Y2, Y2
-	VMINPD     Y4, Y3, Y3
-	VMOVDQU    64(SI)(R8*1), Y4
-	VMOVDQU    96(SI)(R8*1), Y5
-	VCMPPD     $0x03, Y5, Y4, Y6
-	VPOR       Y6, Y2, Y2
-	VMINPD     Y5, Y4, Y4
-	VMINPD     Y4, Y3, Y3
-	PREFETCHT0 4224(SI)(R8*1)
-	PREFETCHT0 4288(SI)(R8*1)
-	VMOVDQU    128(SI)(R8*1), Y4
-	VMOVDQU    160(SI)(R8*1), Y5
-	VCMPPD     $0x03, Y5, Y4, Y6
-	VPOR       Y6, Y2, Y2
-	VMINPD     Y5, Y4, Y4
-	VMOVDQU    192(SI)(R8*1), Y5
-	VMOVDQU    224(SI)(R8*1), Y6
-	VCMPPD     $0x03, Y6, Y5, Y7
-	VPOR       Y7, Y2, Y2
-	VMINPD     Y6, Y5, Y5
-	VMINPD     Y5, Y4, Y4
-	VMINPD     Y4, Y3, Y3
-	VMINPD     Y3, Y1, Y1
-	VMOVAPS    Y1, Y1
-	ADDQ       $0x00000100, R8
+	VMOVDQU (SI)(R8*1), Y3
+	VMOVDQU 32(SI)(R8*1), Y4
+	VCMPPD  $0x03, Y4, Y3, Y5
+	VPOR    Y5, Y2, Y2
+	VMINPD  Y4, Y3, Y3
+	VMOVDQU 64(SI)(R8*1), Y4
+	VMOVDQU 96(SI)(R8*1), Y5
+	VCMPPD  $0x03, Y5, Y4, Y6
+	VPOR    Y6, Y2, Y2
+	VMINPD  Y5, Y4, Y4
+	VMINPD  Y4, Y3, Y3
+	VMOVDQU 128(SI)(R8*1), Y4
+	VMOVDQU 160(SI)(R8*1), Y5
+	VCMPPD  $0x03, Y5, Y4, Y6
+	VPOR    Y6, Y2, Y2
+	VMINPD  Y5, Y4, Y4
+	VMOVDQU 192(SI)(R8*1), Y5
+	VMOVDQU 224(SI)(R8*1), Y6
+	VCMPPD  $0x03, Y6, Y5, Y7
+	VPOR    Y7, Y2, Y2
+	VMINPD  Y6, Y5, Y5
+	VMINPD  Y5, Y4, Y4
+	VMINPD  Y4, Y3, Y3
+	VMINPD  Y3, Y1, Y1
+	VMOVAPS Y1, Y1
+	ADDQ    $0x00000100, R8
 
 by8Test:
 	CMPQ R8, R9
@@ -10649,7 +10679,7 @@ next:
 	RET
 
 // func extremesMaximumInt32AVX2(values *byte, positions *uint32, src *byte, n int, rows int)
-// Requires: AVX, AVX2, BMI, CMOV, MMX+
+// Requires: AVX, AVX2, BMI, CMOV
 TEXT ·extremesMaximumInt32AVX2(SB), NOSPLIT, $0-40
 	MOVQ  values+0(FP), AX
 	MOVQ  positions+8(FP), CX
@@ -10668,28 +10698,24 @@ row:
 	JMP     by8Test
 
 by8:
-	PREFETCHT0 4096(SI)(R8*1)
-	PREFETCHT0 4160(SI)(R8*1)
-	VMOVDQU    (SI)(R8*1), Y1
-	VMOVDQU    32(SI)(R8*1), Y2
-	VPMAXSD    Y2, Y1, Y1
-	VMOVDQU    64(SI)(R8*1), Y2
-	VMOVDQU    96(SI)(R8*1), Y3
-	VPMAXSD    Y3, Y2, Y2
-	VPMAXSD    Y2, Y1, Y1
-	PREFETCHT0 4224(SI)(R8*1)
-	PREFETCHT0 4288(SI)(R8*1)
-	VMOVDQU    128(SI)(R8*1), Y2
-	VMOVDQU    160(SI)(R8*1), Y3
-	VPMAXSD    Y3, Y2, Y2
-	VMOVDQU    192(SI)(R8*1), Y3
-	VMOVDQU    224(SI)(R8*1), Y4
-	VPMAXSD    Y4, Y3, Y3
-	VPMAXSD    Y3, Y2, Y2
-	VPMAXSD    Y2, Y1, Y1
-	VPMAXSD    Y1, Y0, Y0
-	VMOVAPS    Y0, Y0
-	ADDQ       $0x00000100, R8
+	VMOVDQU (SI)(R8*1), Y1
+	VMOVDQU 32(SI)(R8*1), Y2
+	VPMAXSD Y2, Y1, Y1
+	VMOVDQU 64(SI)(R8*1), Y2
+	VMOVDQU 96(SI)(R8*1), Y3
+	VPMAXSD Y3, Y2, Y2
+	VPMAXSD Y2, Y1, Y1
+	VMOVDQU 128(SI)(R8*1), Y2
+	VMOVDQU 160(SI)(R8*1), Y3
+	VPMAXSD Y3, Y2, Y2
+	VMOVDQU 192(SI)(R8*1), Y3
+	VMOVDQU 224(SI)(R8*1), Y4
+	VPMAXSD Y4, Y3, Y3
+	VPMAXSD Y3, Y2, Y2
+	VPMAXSD Y2, Y1, Y1
+	VPMAXSD Y1, Y0, Y0
+	VMOVAPS Y0, Y0
+	ADDQ    $0x00000100, R8
 
 by8Test:
 	CMPQ R8, R9
@@ -10753,7 +10779,7 @@ next:
 	RET
 
 // func extremesMaximumInt64AVX2(values *byte, positions *uint32, src *byte, n int, rows int)
-// Requires: AVX, AVX2, BMI, CMOV, MMX+
+// Requires: AVX, AVX2, BMI, CMOV
 TEXT ·extremesMaximumInt64AVX2(SB), NOSPLIT, $0-40
 	MOVQ  values+0(FP), AX
 	MOVQ  positions+8(FP), CX
@@ -10772,36 +10798,32 @@ row:
 	JMP     by8Test
 
 by8:
-	PREFETCHT0 4096(SI)(R8*1)
-	PREFETCHT0 4160(SI)(R8*1)
-	VMOVDQU    (SI)(R8*1), Y1
-	VMOVDQU    32(SI)(R8*1), Y2
-	VPCMPGTQ   Y1, Y2, Y3
-	VBLENDVPD  Y3, Y2, Y1, Y1
-	VMOVDQU    64(SI)(R8*1), Y2
-	VMOVDQU    96(SI)(R8*1), Y3
-	VPCMPGTQ   Y2, Y3, Y4
-	VBLENDVPD  Y4, Y3, Y2, Y2
-	VPCMPGTQ   Y1, Y2, Y3
-	VBLENDVPD  Y3, Y2, Y1, Y1
-	PREFETCHT0 4224(SI)(R8*1)
-	PREFETCHT0 4288(SI)(R8*1)
-	VMOVDQU    128(SI)(R8*1), Y2
-	VMOVDQU    160(SI)(R8*1), Y3
-	VPCMPGTQ   Y2, Y3, Y4
-	VBLENDVPD  Y4, Y3, Y2, Y2
-	VMOVDQU    192(SI)(R8*1), Y3
-	VMOVDQU    224(SI)(R8*1), Y4
-	VPCMPGTQ   Y3, Y4, Y5
-	VBLENDVPD  Y5, Y4, Y3, Y3
-	VPCMPGTQ   Y2, Y3, Y4
-	VBLENDVPD  Y4, Y3, Y2, Y2
-	VPCMPGTQ   Y1, Y2, Y3
-	VBLENDVPD  Y3, Y2, Y1, Y1
-	VPCMPGTQ   Y0, Y1, Y2
-	VBLENDVPD  Y2, Y1, Y0, Y0
-	VMOVAPS    Y0, Y0
-	ADDQ       $0x00000100, R8
+	VMOVDQU   (SI)(R8*1), Y1
+	VMOVDQU   32(SI)(R8*1), Y2
+	VPCMPGTQ  Y1, Y2, Y3
+	VBLENDVPD Y3, Y2, Y1, Y1
+	VMOVDQU   64(SI)(R8*1), Y2
+	VMOVDQU   96(SI)(R8*1), Y3
+	VPCMPGTQ  Y2, Y3, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VPCMPGTQ  Y1, Y2, Y3
+	VBLENDVPD Y3, Y2, Y1, Y1
+	VMOVDQU   128(SI)(R8*1), Y2
+	VMOVDQU   160(SI)(R8*1), Y3
+	VPCMPGTQ  Y2, Y3, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVDQU   192(SI)(R8*1), Y3
+	VMOVDQU   224(SI)(R8*1), Y4
+	VPCMPGTQ  Y3, Y4, Y5
+	VBLENDVPD Y5, Y4, Y3, Y3
+	VPCMPGTQ  Y2, Y3, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VPCMPGTQ  Y1, Y2, Y3
+	VBLENDVPD Y3, Y2, Y1, Y1
+	VPCMPGTQ  Y0, Y1, Y2
+	VBLENDVPD Y2, Y1, Y0, Y0
+	VMOVAPS   Y0, Y0
+	ADDQ      $0x00000100, R8
 
 by8Test:
 	CMPQ R8, R9
@@ -10865,7 +10887,7 @@ next:
 	RET
 
 // func extremesMaximumUint32AVX2(values *byte, positions *uint32, src *byte, n int, rows int)
-// Requires: AVX, AVX2, BMI, CMOV, MMX+
+// Requires: AVX, AVX2, BMI, CMOV
 TEXT ·extremesMaximumUint32AVX2(SB), NOSPLIT, $0-40
 	MOVQ  values+0(FP), AX
 	MOVQ  positions+8(FP), CX
@@ -10884,28 +10906,24 @@ row:
 	JMP     by8Test
 
 by8:
-	PREFETCHT0 4096(SI)(R8*1)
-	PREFETCHT0 4160(SI)(R8*1)
-	VMOVDQU    (SI)(R8*1), Y1
-	VMOVDQU    32(SI)(R8*1), Y2
-	VPMAXUD    Y2, Y1, Y1
-	VMOVDQU    64(SI)(R8*1), Y2
-	VMOVDQU    96(SI)(R8*1), Y3
-	VPMAXUD    Y3, Y2, Y2
-	VPMAXUD    Y2, Y1, Y1
-	PREFETCHT0 4224(SI)(R8*1)
-	PREFETCHT0 4288(SI)(R8*1)
-	VMOVDQU    128(SI)(R8*1), Y2
-	VMOVDQU    160(SI)(R8*1), Y3
-	VPMAXUD    Y3, Y2, Y2
-	VMOVDQU    192(SI)(R8*1), Y3
-	VMOVDQU    224(SI)(R8*1), Y4
-	VPMAXUD    Y4, Y3, Y3
-	VPMAXUD    Y3, Y2, Y2
-	VPMAXUD    Y2, Y1, Y1
-	VPMAXUD    Y1, Y0, Y0
-	VMOVAPS    Y0, Y0
-	ADDQ       $0x00000100, R8
+	VMOVDQU (SI)(R8*1), Y1
+	VMOVDQU 32(SI)(R8*1), Y2
+	VPMAXUD Y2, Y1, Y1
+	VMOVDQU 64(SI)(R8*1), Y2
+	VMOVDQU 96(SI)(R8*1), Y3
+	VPMAXUD Y3, Y2, Y2
+	VPMAXUD Y2, Y1, Y1
+	VMOVDQU 128(SI)(R8*1), Y2
+	VMOVDQU 160(SI)(R8*1), Y3
+	VPMAXUD Y3, Y2, Y2
+	VMOVDQU 192(SI)(R8*1), Y3
+	VMOVDQU 224(SI)(R8*1), Y4
+	VPMAXUD Y4, Y3, Y3
+	VPMAXUD Y3, Y2, Y2
+	VPMAXUD Y2, Y1, Y1
+	VPMAXUD Y1, Y0, Y0
+	VMOVAPS Y0, Y0
+	ADDQ    $0x00000100, R8
 
 by8Test:
 	CMPQ R8, R9
@@ -10969,7 +10987,7 @@ next:
 	RET
 
 // func extremesMaximumUint64AVX2(values *byte, positions *uint32, src *byte, n int, rows int)
-// Requires: AVX, AVX2, BMI, CMOV, MMX+
+// Requires: AVX, AVX2, BMI, CMOV
 TEXT ·extremesMaximumUint64AVX2(SB), NOSPLIT, $0-40
 	MOVQ         values+0(FP), AX
 	MOVQ         positions+8(FP), CX
@@ -10991,52 +11009,48 @@ row:
 	JMP     by8Test
 
 by8:
-	PREFETCHT0 4096(SI)(R8*1)
-	PREFETCHT0 4160(SI)(R8*1)
-	VMOVDQU    (SI)(R8*1), Y2
-	VMOVDQU    32(SI)(R8*1), Y3
-	VPXOR      Y2, Y0, Y4
-	VPXOR      Y3, Y0, Y5
-	VPCMPGTQ   Y4, Y5, Y4
-	VBLENDVPD  Y4, Y3, Y2, Y2
-	VMOVDQU    64(SI)(R8*1), Y3
-	VMOVDQU    96(SI)(R8*1), Y4
-	VPXOR      Y3, Y0, Y5
-	VPXOR      Y4, Y0, Y6
-	VPCMPGTQ   Y5, Y6, Y5
-	VBLENDVPD  Y5, Y4, Y3, Y3
-	VPXOR      Y2, Y0, Y4
-	VPXOR      Y3, Y0, Y5
-	VPCMPGTQ   Y4, Y5, Y4
-	VBLENDVPD  Y4, Y3, Y2, Y2
-	PREFETCHT0 4224(SI)(R8*1)
-	PREFETCHT0 4288(SI)(R8*1)
-	VMOVDQU    128(SI)(R8*1), Y3
-	VMOVDQU    160(SI)(R8*1), Y4
-	VPXOR      Y3, Y0, Y5
-	VPXOR      Y4, Y0, Y6
-	VPCMPGTQ   Y5, Y6, Y5
-	VBLENDVPD  Y5, Y4, Y3, Y3
-	VMOVDQU    192(SI)(R8*1), Y4
-	VMOVDQU    224(SI)(R8*1), Y5
-	VPXOR      Y4, Y0, Y6
-	VPXOR      Y5, Y0, Y7
-	VPCMPGTQ   Y6, Y7, Y6
-	VBLENDVPD  Y6, Y5, Y4, Y4
-	VPXOR      Y3, Y0, Y5
-	VPXOR      Y4, Y0, Y6
-	VPCMPGTQ   Y5, Y6, Y5
-	VBLENDVPD  Y5, Y4, Y3, Y3
-	VPXOR      Y2, Y0, Y4
-	VPXOR      Y3, Y0, Y5
-	VPCMPGTQ   Y4, Y5, Y4
-	VBLENDVPD  Y4, Y3, Y2, Y2
-	VPXOR      Y1, Y0, Y3
-	VPXOR      Y2, Y0, Y4
-	VPCMPGTQ   Y3, Y4, Y3
-	VBLENDVPD  Y3, Y2, Y1, Y1
-	VMOVAPS    Y1, Y1
-	ADDQ       $0x00000100, R8
+	VMOVDQU   (SI)(R8*1), Y2
+	VMOVDQU   32(SI)(R8*1), Y3
+	VPXOR     Y2, Y0, Y4
+	VPXOR     Y3, Y0, Y5
+	VPCMPGTQ  Y4, Y5, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVDQU   64(SI)(R8*1), Y3
+	VMOVDQU   96(SI)(R8*1), Y4
+	VPXOR     Y3, Y0, Y5
+	VPXOR     Y4, Y0, Y6
+	VPCMPGTQ  Y5, Y6, Y5
+	VBLENDVPD Y5, Y4, Y3, Y3
+	VPXOR     Y2, Y0, Y4
+	VPXOR     Y3, Y0, Y5
+	VPCMPGTQ  Y4, Y5, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVDQU   128(SI)(R8*1), Y3
+	VMOVDQU   160(SI)(R8*1), Y4
+	VPXOR     Y3, Y0, Y5
+	VPXOR     Y4, Y0, Y6
+	VPCMPGTQ  Y5, Y6, Y5
+	VBLENDVPD Y5, Y4, Y3, Y3
+	VMOVDQU   192(SI)(R8*1), Y4
+	VMOVDQU   224(SI)(R8*1), Y5
+	VPXOR     Y4, Y0, Y6
+	VPXOR     Y5, Y0, Y7
+	VPCMPGTQ  Y6, Y7, Y6
+	VBLENDVPD Y6, Y5, Y4, Y4
+	VPXOR     Y3, Y0, Y5
+	VPXOR     Y4, Y0, Y6
+	VPCMPGTQ  Y5, Y6, Y5
+	VBLENDVPD Y5, Y4, Y3, Y3
+	VPXOR     Y2, Y0, Y4
+	VPXOR     Y3, Y0, Y5
+	VPCMPGTQ  Y4, Y5, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VPXOR     Y1, Y0, Y3
+	VPXOR     Y2, Y0, Y4
+	VPCMPGTQ  Y3, Y4, Y3
+	VBLENDVPD Y3, Y2, Y1, Y1
+	VMOVAPS   Y1, Y1
+	ADDQ      $0x00000100, R8
 
 by8Test:
 	CMPQ R8, R9
@@ -11106,7 +11120,7 @@ next:
 	RET
 
 // func extremesMaximumFloat32AVX2(values *byte, positions *uint32, src *byte, n int, rows int)
-// Requires: AVX, AVX2, BMI, CMOV, MMX+
+// Requires: AVX, AVX2, BMI, CMOV
 TEXT ·extremesMaximumFloat32AVX2(SB), NOSPLIT, $0-40
 	MOVQ  values+0(FP), AX
 	MOVQ  positions+8(FP), CX
@@ -11127,36 +11141,32 @@ row:
 	JMP     by8Test
 
 by8:
-	PREFETCHT0 4096(SI)(R8*1)
-	PREFETCHT0 4160(SI)(R8*1)
-	VMOVDQU    (SI)(R8*1), Y3
-	VMOVDQU    32(SI)(R8*1), Y4
-	VCMPPS     $0x03, Y4, Y3, Y5
-	VPOR       Y5, Y2, Y2
-	VMAXPS     Y4, Y3, Y3
-	VMOVDQU    64(SI)(R8*1), Y4
-	VMOVDQU    96(SI)(R8*1), Y5
-	VCMPPS     $0x03, Y5, Y4, Y6
-	VPOR       Y6, Y2, Y2
-	VMAXPS     Y5, Y4, Y4
-	VMAXPS     Y4, Y3, Y3
-	PREFETCHT0 4224(SI)(R8*1)
-	PREFETCHT0 4288(SI)(R8*1)
-	VMOVDQU    128(SI)(R8*1), Y4
-	VMOVDQU    160(SI)(R8*1), Y5
-	VCMPPS     $0x03, Y5, Y4, Y6
-	VPOR       Y6, Y2, Y2
-	VMAXPS     Y5, Y4, Y4
-	VMOVDQU    192(SI)(R8*1), Y5
-	VMOVDQU    224(SI)(R8*1), Y6
-	VCMPPS     $0x03, Y6, Y5, Y7
-	VPOR       Y7, Y2, Y2
-	VMAXPS     Y6, Y5, Y5
-	VMAXPS     Y5, Y4, Y4
-	VMAXPS     Y4, Y3, Y3
-	VMAXPS     Y3, Y1, Y1
-	VMOVAPS    Y1, Y1
-	ADDQ       $0x00000100, R8
+	VMOVDQU (SI)(R8*1), Y3
+	VMOVDQU 32(SI)(R8*1), Y4
+	VCMPPS  $0x03, Y4, Y3, Y5
+	VPOR    Y5, Y2, Y2
+	VMAXPS  Y4, Y3, Y3
+	VMOVDQU 64(SI)(R8*1), Y4
+	VMOVDQU 96(SI)(R8*1), Y5
+	VCMPPS  $0x03, Y5, Y4, Y6
+	VPOR    Y6, Y2, Y2
+	VMAXPS  Y5, Y4, Y4
+	VMAXPS  Y4, Y3, Y3
+	VMOVDQU 128(SI)(R8*1), Y4
+	VMOVDQU 160(SI)(R8*1), Y5
+	VCMPPS  $0x03, Y5, Y4, Y6
+	VPOR    Y6, Y2, Y2
+	VMAXPS  Y5, Y4, Y4
+	VMOVDQU 192(SI)(R8*1), Y5
+	VMOVDQU 224(SI)(R8*1), Y6
+	VCMPPS  $0x03, Y6, Y5, Y7
+	VPOR    Y7, Y2, Y2
+	VMAXPS  Y6, Y5, Y5
+	VMAXPS  Y5, Y4, Y4
+	VMAXPS  Y4, Y3, Y3
+	VMAXPS  Y3, Y1, Y1
+	VMOVAPS Y1, Y1
+	ADDQ    $0x00000100, R8
 
 by8Test:
 	CMPQ R8, R9
@@ -11234,7 +11244,7 @@ next:
 	RET
 
 // func extremesMaximumFloat64AVX2(values *byte, positions *uint32, src *byte, n int, rows int)
-// Requires: AVX, AVX2, BMI, CMOV, MMX+
+// Requires: AVX, AVX2, BMI, CMOV
 TEXT ·extremesMaximumFloat64AVX2(SB), NOSPLIT, $0-40
 	MOVQ  values+0(FP), AX
 	MOVQ  positions+8(FP), CX
@@ -11255,36 +11265,32 @@ row:
 	JMP     by8Test
 
 by8:
-	PREFETCHT0 4096(SI)(R8*1)
-	PREFETCHT0 4160(SI)(R8*1)
-	VMOVDQU    (SI)(R8*1), Y3
-	VMOVDQU    32(SI)(R8*1), Y4
-	VCMPPD     $0x03, Y4, Y3, Y5
-	VPOR       Y5, Y2, Y2
-	VMAXPD     Y4, Y3, Y3
-	VMOVDQU    64(SI)(R8*1), Y4
-	VMOVDQU    96(SI)(R8*1), Y5
-	VCMPPD     $0x03, Y5, Y4, Y6
-	VPOR       Y6, Y2, Y2
-	VMAXPD     Y5, Y4, Y4
-	VMAXPD     Y4, Y3, Y3
-	PREFETCHT0 4224(SI)(R8*1)
-	PREFETCHT0 4288(SI)(R8*1)
-	VMOVDQU    128(SI)(R8*1), Y4
-	VMOVDQU    160(SI)(R8*1), Y5
-	VCMPPD     $0x03, Y5, Y4, Y6
-	VPOR       Y6, Y2, Y2
-	VMAXPD     Y5, Y4, Y4
-	VMOVDQU    192(SI)(R8*1), Y5
-	VMOVDQU    224(SI)(R8*1), Y6
-	VCMPPD     $0x03, Y6, Y5, Y7
-	VPOR       Y7, Y2, Y2
-	VMAXPD     Y6, Y5, Y5
-	VMAXPD     Y5, Y4, Y4
-	VMAXPD     Y4, Y3, Y3
-	VMAXPD     Y3, Y1, Y1
-	VMOVAPS    Y1, Y1
-	ADDQ       $0x00000100, R8
+	VMOVDQU (SI)(R8*1), Y3
+	VMOVDQU 32(SI)(R8*1), Y4
+	VCMPPD  $0x03, Y4, Y3, Y5
+	VPOR    Y5, Y2, Y2
+	VMAXPD  Y4, Y3, Y3
+	VMOVDQU 64(SI)(R8*1), Y4
+	VMOVDQU 96(SI)(R8*1), Y5
+	VCMPPD  $0x03, Y5, Y4, Y6
+	VPOR    Y6, Y2, Y2
+	VMAXPD  Y5, Y4, Y4
+	VMAXPD  Y4, Y3, Y3
+	VMOVDQU 128(SI)(R8*1), Y4
+	VMOVDQU 160(SI)(R8*1), Y5
+	VCMPPD  $0x03, Y5, Y4, Y6
+	VPOR    Y6, Y2, Y2
+	VMAXPD  Y5, Y4, Y4
+	VMOVDQU 192(SI)(R8*1), Y5
+	VMOVDQU 224(SI)(R8*1), Y6
+	VCMPPD  $0x03, Y6, Y5, Y7
+	VPOR    Y7, Y2, Y2
+	VMAXPD  Y6, Y5, Y5
+	VMAXPD  Y5, Y4, Y4
+	VMAXPD  Y4, Y3, Y3
+	VMAXPD  Y3, Y1, Y1
+	VMOVAPS Y1, Y1
+	ADDQ    $0x00000100, R8
 
 by8Test:
 	CMPQ R8, R9
@@ -11359,7 +11365,7 @@ next:
 	RET
 
 // func sumRow32AVX2(dst []float32, src []float32, state *[4]float32)
-// Requires: AVX, AVX2, MMX+
+// Requires: AVX, AVX2
 TEXT ·sumRow32AVX2(SB), NOSPLIT, $0-56
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
@@ -11376,7 +11382,6 @@ TEXT ·sumRow32AVX2(SB), NOSPLIT, $0-56
 	XORL         BX, BX
 
 group:
-	PREFETCHT0  2048(CX)(BX*4)
 	VMOVDQU     (CX)(BX*4), Y6
 	VPSHUFD     $0xa0, Y6, Y7
 	VBLENDPS    $0xaa, Y7, Y4, Y7
@@ -11410,7 +11415,6 @@ group:
 	VADDPS      Y7, Y2, Y7
 	VMOVDQU     Y7, 32(AX)(BX*4)
 	VPERMPS     Y6, Y5, Y6
-	PREFETCHT0  2112(CX)(BX*4)
 	VMOVDQU     64(CX)(BX*4), Y7
 	VPSHUFD     $0xa0, Y7, Y8
 	VBLENDPS    $0xaa, Y8, Y4, Y8
@@ -11537,7 +11541,7 @@ columnElementsTest:
 	RET
 
 // func sumRow64AVX2(dst []float64, src []float64, state *[4]float64)
-// Requires: AVX, AVX2, MMX+
+// Requires: AVX, AVX2
 TEXT ·sumRow64AVX2(SB), NOSPLIT, $0-56
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
@@ -11554,7 +11558,6 @@ TEXT ·sumRow64AVX2(SB), NOSPLIT, $0-56
 	XORL         BX, BX
 
 group:
-	PREFETCHT0  2048(CX)(BX*8)
 	VMOVDQU     (CX)(BX*8), Y5
 	VPSHUFD     $0x44, Y5, Y6
 	VBLENDPS    $0xcc, Y6, Y4, Y6
@@ -11582,7 +11585,6 @@ group:
 	VADDPD      Y6, Y2, Y6
 	VMOVDQU     Y6, 32(AX)(BX*8)
 	VPERMPD     $0xff, Y5, Y5
-	PREFETCHT0  2112(CX)(BX*8)
 	VMOVDQU     64(CX)(BX*8), Y6
 	VPSHUFD     $0x44, Y6, Y7
 	VBLENDPS    $0xcc, Y7, Y4, Y7
@@ -11611,7 +11613,6 @@ group:
 	VADDPD      Y6, Y2, Y6
 	VMOVDQU     Y6, 96(AX)(BX*8)
 	VPERMPD     $0xff, Y5, Y5
-	PREFETCHT0  2176(CX)(BX*8)
 	VMOVDQU     128(CX)(BX*8), Y6
 	VPSHUFD     $0x44, Y6, Y7
 	VBLENDPS    $0xcc, Y7, Y4, Y7
@@ -11640,7 +11641,6 @@ group:
 	VADDPD      Y6, Y2, Y6
 	VMOVDQU     Y6, 160(AX)(BX*8)
 	VPERMPD     $0xff, Y5, Y5
-	PREFETCHT0  2240(CX)(BX*8)
 	VMOVDQU     192(CX)(BX*8), Y6
 	VPSHUFD     $0x44, Y6, Y7
 	VBLENDPS    $0xcc, Y7, Y4, Y7

@@ -55,7 +55,8 @@ func testFold[T number](t *testing.T, fold Fold, op backend.Op, edge guard.Edge)
 		for rows := 1; rows <= FoldRows; rows++ {
 			stride := n + rng.IntN(gap+1)
 			src, dst := in.hold(pool[rng.IntN(len(pool)/2):][:(rows-1)*stride+n]), out.take(n)
-			fold(&mem.As[byte](dst)[0], &mem.As[byte](src)[0], n, stride*mem.SizeOf[T](), rows, n%2*4096)
+			size, count := mem.SizeOf[T](), 1+int(Bit(n%2 == 0 && rng.IntN(2) == 0)) // the two halves in turn
+			fold(&mem.As[byte](dst)[0], &mem.As[byte](src)[0], n/count, stride*size, rows, count, n/2*size, n/2*size)
 			column := make([]T, rows)
 			for i, got := range dst {
 				for row := range column {

@@ -91,8 +91,6 @@ func (r extremeRow) best(combine func(x, y Op) Op) reg.VecVirtual {
 	until("by8", offset, r.last, 8*t.bytes, -7*t.bytes, func() {
 		at := r.src.Idx(offset, 1)
 		four := func(v int) Op {
-			PREFETCHT0(at.Offset(streamAhead + v*t.bytes))
-			PREFETCHT0(at.Offset(streamAhead + v*t.bytes + lineBytes))
 			return combine(pair(at.Offset(v*t.bytes)), pair(at.Offset((v+2)*t.bytes)))
 		}
 		VMOVAPS(combine(best, combine(four(0), four(4))), best)

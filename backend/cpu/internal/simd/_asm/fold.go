@@ -30,7 +30,9 @@ func until(label string, offset, limit reg.Register, step, slack int, body func(
 func (t target) anyLength(label string, bytes reg.Register, repeatable bool, body func(t target, offset reg.Register)) {
 	offset := GP64()
 	XORL(offset.As32(), offset.As32())
-	Label(label + "Start")
+	if repeatable {
+		Label(label + "Start")
+	}
 	until(label+"Vectors", offset, bytes, t.bytes, -t.bytes, func() { body(t, offset) })
 	if repeatable {
 		CMPQ(offset, bytes)
@@ -80,27 +82,26 @@ func (tb *table) folds() {
 
 func (t target) fold(name string, f function) {
 	const foldRows = 8
-	TEXT(name, NOSPLIT, "func(dst, src *byte, n, stride, rows, ahead int)")
+	TEXT(name, NOSPLIT, "func(dst, src *byte, n, stride, rows, count, dstStep, srcStep int)")
 	Pragma("noescape")
-	dst, src, bytes, stride, rows := Mem{Base: parameter("dst")}, Mem{Base: parameter("src")}, parameter("n"), parameter("stride"), parameter("rows")
+	dst, src, bytes, stride, count := Mem{Base: parameter("dst")}, Mem{Base: parameter("src")}, parameter("n"), parameter("stride"), parameter("count")
 	SHLQ(U8(log2(t.width)), bytes)
 	combine := map[isa]func(x, y Op) Op{t.isa: f(t), scalar: f(target{scalar, t.width})}
-	CMPQ(rows, U32(foldRows))
-	JB(LabelRef("few"))
-
+	repeat := func(label string, body func(t target, offset reg.Register)) {
+		Label(label)
+		t.anyLength(label, bytes, true, body)
+		ADDQ(parameter("dstStep"), dst.Base)
+		ADDQ(parameter("srcStep"), src.Base)
+		DECQ(count)
+		JNZ(LabelRef(label))
+		leave()
+	}
 	triple := GP64()
 	LEAQ(Mem{Base: stride}.Idx(stride, 2), triple)
-	next, step := Mem{Base: parameter("ahead")}, GP64()
-	CMPQ(next.Base, U8(1))
-	CMC()
-	SBBQ(step, step)
-	ANDQ(U32(foldRows*t.bytes), step)
-	ADDQ(src.Base, next.Base)
-	t.anyLength("tree", bytes, true, func(t target, offset reg.Register) {
-		for line := 0; line < foldRows*t.bytes; line += lineBytes {
-			PREFETCHT0(next.Offset(line))
-		}
-		ADDQ(step, next.Base)
+	CMPQ(parameter("rows"), U32(foldRows))
+	JB(LabelRef("chain"))
+
+	repeat("tree", func(t target, offset reg.Register) {
 		row, op := Mem{Base: GP64()}, combine[t.isa]
 		four := func() Op {
 			return op(op(t.load(row), t.load(row.Idx(stride, 1))), op(t.load(row.Idx(stride, 2)), t.load(row.Idx(triple, 1))))
@@ -110,13 +111,9 @@ func (t target) fold(name string, f function) {
 		LEAQ(row.Idx(stride, 4), row.Base)
 		t.move(op(left, four()), dst.Idx(offset, 1))
 	})
-	leave()
-
-	Label("few")
-	t.anyLength("chain", bytes, true, func(t target, offset reg.Register) {
-		row, rest, next, test := Mem{Base: GP64()}, GP64(), fmt.Sprint("next", t.bytes), fmt.Sprint("more", t.bytes)
+	repeat("chain", func(t target, offset reg.Register) {
+		row, rest, next, test := Mem{Base: GP64()}, parameter("rows"), fmt.Sprint("next", t.bytes), fmt.Sprint("more", t.bytes)
 		LEAQ(src.Idx(offset, 1), row.Base)
-		MOVQ(rows, rest)
 		folded := t.load(row)
 		JMP(LabelRef(test))
 		Label(next)
@@ -127,7 +124,6 @@ func (t target) fold(name string, f function) {
 		JNZ(LabelRef(next))
 		t.move(folded, dst.Idx(offset, 1))
 	})
-	leave()
 }
 
 // A running is a simd.Running in each lane.
@@ -157,9 +153,6 @@ func (t target) sumRow() {
 	each("group", "src", sumGroup, func(i reg.Register) {
 		var before Op
 		for offset := 0; offset < sumGroup*t.width; offset += t.bytes {
-			if offset%lineBytes == 0 {
-				PREFETCHT0(t.key(src, i).Offset(offset + streamAhead/2))
-			}
 			x := t.prefixSums(t.load(t.key(src, i).Offset(offset)), nothing)
 			if before != nil {
 				x = t.plus(before, x)

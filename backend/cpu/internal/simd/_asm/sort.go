@@ -87,7 +87,6 @@ func (t target) within() {
 	shift := t.apply(t.sub, t.parameter("lo"), t.constant(-1<<(8*t.width-1)))
 	hi, toBytes := t.apply(t.add, t.parameter("hi"), shift), t.byteNarrower()
 	t.eachWord(func(word Mem) {
-		PREFETCHT0(keys.Offset(streamAhead))
 		outside := GP32()
 		VPMOVMSKB(toBytes(func(v int) Op { return t.less(hi, t.apply(t.add, keys.Offset(v*t.bytes), shift)) }), outside)
 		NOTL(outside)
@@ -145,12 +144,7 @@ func (t target) compress(f func(v int, order Op) Op, elements ...Mem) {
 func (t target) pick() {
 	t.function("pick", "func(dst, src []K, words []uint32)")
 	src := slice("src")
-	t.compress(func(v int, order Op) Op {
-		if v*t.bytes%lineBytes == 0 {
-			PREFETCHT0(src.Offset(streamAhead + v*t.bytes))
-		}
-		return t.apply(VPERMD, src.Offset(v*t.bytes), order)
-	}, src)
+	t.compress(func(v int, order Op) Op { return t.apply(VPERMD, src.Offset(v*t.bytes), order) }, src)
 }
 
 func positions() {
