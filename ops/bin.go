@@ -88,15 +88,15 @@ func Bincount(x *array.Array, opts ...Option) *array.Array {
 	case x.DType() == dtype.Bool:
 		x = AsType(x, dtype.Uint8)
 	}
-	wrapped := AsType(x, dtype.Uint64)
 	if o.has(sizeOption) {
 		spare := require(array.Scalar(uint64(o.size)), All(GreaterEqual(x, 0)), negative)
-		return butLast(o.tally(Zeros(o.tallyType(), o.size+1), Minimum(wrapped, spare)))
+		return butLast(o.tally(Zeros(o.tallyType(), o.size+1), Minimum(AsType(x, dtype.Uint64), spare)))
 	}
-	switch greatest, err := array.Item[uint64](Max(wrapped, Init(0))); {
+	unsigned := [...]dtype.DType{1: dtype.Uint8, 2: dtype.Uint16, 4: dtype.Uint32, 8: dtype.Uint64}[x.DType().Size()]
+	switch greatest, err := array.Item[uint64](AsType(Max(AsType(x, unsigned), Init(0)), dtype.Uint64)); {
 	case err != nil:
 		return array.Fail(err)
-	case greatest > math.MaxInt64 && x.DType().Is(dtype.Signed):
+	case greatest>>x.DType().Precision() != 0:
 		return failf(backend.ErrValue, negative)
 	case greatest >= math.MaxInt:
 		return failf(backend.ErrShape, "the element %d needs too many bins", greatest)

@@ -13,7 +13,18 @@ func IsIn(x Operand, set *array.Array) *array.Array {
 		return failed
 	}
 	sorted := Sort(flatten(set), 0)
-	return Less(SearchSorted(sorted, x, Left), SearchSorted(sorted, x, Right))
+	values := parse(x).beside(set.DType())
+	below := SearchSorted(sorted, values, Left)
+	if set.DType().Is(dtype.Complex) || values.DType().Is(dtype.Complex) { // whose NaNs are not all equal
+		return Less(below, SearchSorted(sorted, values, Right))
+	}
+	// The last element stands twice, so that no index is out of range unless the set is empty.
+	next := Take(join(sorted, lastOf(sorted)), below, 0, Fill(0))
+	found := Equal(next, values)
+	if set.DType().Is(dtype.Float) && values.DType().Is(dtype.Float) {
+		found = LogicalOr(found, LogicalAnd(IsNaN(next), IsNaN(values)))
+	}
+	return LogicalAnd(found, length(sorted))
 }
 
 // Unique returns a vector of a's distinct elements in ascending order. Of those that the ordering holds equal, such

@@ -21,7 +21,7 @@ type (
 var loops = [...]struct {
 	apply   func(op backend.Op, dst, a, b []byte)
 	compare func(accept dtype.Relation, dst, a, b []byte) bool
-	scatter func(op backend.Op, dst []byte, narrow []uint32, wide []int64, updates []byte) int
+	scatter func(op backend.Op, dst []byte, narrow []uint32, wide []uint64, updates []byte) int
 }{
 	dtype.Bool:       {applyBool, compare[uint8], nil},
 	dtype.Uint8:      {applyInteger[uint8], compare[uint8], scatterElements[uint8]},

@@ -105,14 +105,11 @@ func (g *gatherer) readIndices(s *scratch, lo, hi int) (indices []int64, outside
 // lookUp gathers from a table of adjacent elements with no pass over the indices, if they are of a common type.
 // It stops at one that needs more than that, and returns how many it has done.
 func (g *gatherer) lookUp(s *scratch, table []byte, lo, hi int) int {
-	switch dst, d := g.dst[lo*g.size:], g.indices.dtype; {
-	case d == dtype.Uint32 || d == dtype.Int32 && g.Length <= math.MaxInt32:
-		return lookUp(dst, table, mem.As[uint32](g.indices.read(s.buffer(0), lo, hi)), g.size)
-	case d.Size() == 8:
-		return lookUp(dst, table, mem.As[uint64](g.indices.read(s.buffer(0), lo, hi)), g.size)
-	default:
-		return 0
+	narrow, wide := g.indices.readPlain(s.buffer(0), lo, hi, g.Length)
+	if narrow != nil {
+		return lookUp(g.dst[lo*g.size:], table, narrow, g.size)
 	}
+	return lookUp(g.dst[lo*g.size:], table, wide, g.size)
 }
 
 func lookUp[I uint32 | uint64](dst, table []byte, indices []I, size int) int {
@@ -137,47 +134,4 @@ func lookUpAs[T any, I uint32 | uint64](dst, table []T, indices []I) int {
 		dst[i] = table[index]
 	}
 	return len(indices)
-}
-
-// checkIndices returns an error if any element of v is outside [least, length). Unless dst is nil, it
-// stores the elements there.
-func (c *Context) checkIndices(v backend.View, least, length int, what string, dst []uint32) error {
-	if v.Size() == 0 {
-		return nil
-	}
-	src := streamOf(v, v.Shape)
-	return c.withScratch(v.Size(), streamGrain, func(s *scratch, from, to int) error {
-		for lo := from; lo < to; lo += blockElems {
-			indices, err := src.readIndices(s, lo, min(lo+blockElems, to), least, length, what)
-			if err != nil {
-				return err
-			}
-			if dst != nil {
-				dtype.Convert(dtype.Uint32, mem.As[byte](dst[lo:]), dtype.Int64, mem.As[byte](indices))
-			}
-		}
-		return nil
-	})
-}
-
-// readWide returns up to a block of integer elements in buf's second buffer. A huge Uint64 wraps.
-func (s *stream) readWide(buf *scratch, lo, hi int) []int64 {
-	convert(dtype.Int64, buf.buffer(1), s.dtype, s.read(buf.buffer(0), lo, hi))
-	return mem.As[int64](buf.buffer(1))[:hi-lo]
-}
-
-// readIndices is readWide for indices, of which the negative ones count from the end. It is an error for any to
-// be outside [least, length).
-func (s *stream) readIndices(buf *scratch, lo, hi, least, length int, what string) ([]int64, error) {
-	indices := s.readWide(buf, lo, hi)
-	if s.dtype.Is(dtype.Unsigned) {
-		least = 0
-	}
-	for i, index := range indices {
-		if uint64(index-int64(least)) >= uint64(length)-uint64(least) {
-			return nil, backend.BadIndex(what, dtype.ValueOf(index).Convert(s.dtype), length)
-		}
-		indices[i] = index + int64(length)&(index>>63)
-	}
-	return indices, nil
 }

@@ -51,10 +51,17 @@ type scatterer struct {
 	length  int
 	op      backend.Op
 	d       dtype.DType
+
+	constant []byte // a block of the updates, if they are all the same, as a count's are
 }
 
 func (s *scatterer) scatter(c *Context, dst []byte) error {
 	slab := len(dst) / s.outer
+	if s.src.isConstant() {
+		buf := scratches.Get().(*scratch)
+		defer scratches.Put(buf)
+		s.constant = s.src.readAs(s.d, buf.buffer(0), 0, min(s.n*s.inner, blockElems))
+	}
 	return c.withScratch(s.outer, gatherGrain/(s.n*s.inner), func(buf *scratch, from, to int) error {
 		for outer := from; outer < to; outer++ {
 			for lo := 0; lo < s.n; lo += blockElems {
@@ -73,9 +80,9 @@ func (s *scatterer) scatter(c *Context, dst []byte) error {
 // scatterBlock applies rows [lo, hi) of the slab of updates that starts at a row.
 func (s *scatterer) scatterBlock(buf *scratch, dst []byte, first, lo, hi int) error {
 	loop := loops[s.d].scatter
-	if s.inner == 1 && loop != nil && s.indices.dtype == dtype.Uint32 { // as a search gives, and never negative
-		indices := mem.As[uint32](s.indices.read(buf.buffer(0), lo, hi))
-		if lo += loop(s.op, dst, indices, nil, s.src.readAs(s.d, buf.buffer(2), first+lo, first+hi)); lo == hi {
+	if s.inner == 1 && loop != nil {
+		narrow, wide := s.indices.readPlain(buf.buffer(0), lo, hi, s.length)
+		if lo += loop(s.op, dst, narrow, wide, s.updates(buf, first+lo, first+hi)); lo == hi {
 			return nil
 		}
 	}
@@ -84,13 +91,13 @@ func (s *scatterer) scatterBlock(buf *scratch, dst []byte, first, lo, hi int) er
 		return err
 	}
 	if s.inner == 1 && loop != nil {
-		loop(s.op, dst, nil, indices, s.src.readAs(s.d, buf.buffer(2), first+lo, first+hi))
+		loop(s.op, dst, nil, mem.As[uint64](indices), s.updates(buf, first+lo, first+hi))
 		return nil
 	}
 	size := s.d.Size()
 	for i, index := range indices {
 		for column, start := 0, (first+lo+i)*s.inner; column < s.inner; column += blockElems {
-			updates := s.src.readAs(s.d, buf.buffer(2), start+column, start+min(column+blockElems, s.inner))
+			updates := s.updates(buf, start+column, start+min(column+blockElems, s.inner))
 			if elements := dst[(int(index)*s.inner+column)*size:][:len(updates)]; s.op == 0 {
 				copy(elements, updates)
 			} else {
@@ -101,16 +108,24 @@ func (s *scatterer) scatterBlock(buf *scratch, dst []byte, first, lo, hi int) er
 	return nil
 }
 
+// updates returns up to a block of them.
+func (s *scatterer) updates(buf *scratch, lo, hi int) []byte {
+	if s.constant != nil {
+		return s.constant[:(hi-lo)*s.d.Size()]
+	}
+	return s.src.readAs(s.d, buf.buffer(2), lo, hi)
+}
+
 // scatterElements applies updates to single elements, at whichever indices are not nil. It stops at one that is
 // out of range, and returns how many it has applied.
-func scatterElements[T integer | float](op backend.Op, dst []byte, narrow []uint32, wide []int64, updates []byte) int {
+func scatterElements[T integer | float](op backend.Op, dst []byte, narrow []uint32, wide []uint64, updates []byte) int {
 	if narrow != nil {
 		return scatterAt(op, mem.As[T](dst), narrow, mem.As[T](updates))
 	}
 	return scatterAt(op, mem.As[T](dst), wide, mem.As[T](updates))
 }
 
-func scatterAt[T integer | float, I uint32 | int64](op backend.Op, dst []T, indices []I, updates []T) (n int) {
+func scatterAt[T integer | float, I uint32 | uint64](op backend.Op, dst []T, indices []I, updates []T) (n int) {
 	updates = updates[:len(indices)]
 	switch op {
 	case backend.Add:
