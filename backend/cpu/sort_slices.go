@@ -40,16 +40,31 @@ func Sort[T dtype.Ordered](x []T) {
 	}
 }
 
-// sortNumbers first tries what Go's own comparisons can do in less time than keys take to make: a slice that
-// rises, and one that strictly falls. A NaN makes both fail.
+// sortNumbers first tries what Go's own comparisons can do in less time than keys take to make: a tiny slice, one that
+// rises, and one that strictly falls.
 func sortNumbers[K dtype.Key, T integer | float](x []T, d dtype.DType) {
+	const tiny = 4
+	if len(x) > tiny {
+		sortTrend[K](x, d)
+		return
+	}
+	for i := 1; i < len(x); i++ {
+		v, j := x[i], i
+		for ; j > 0 && !(x[j-1] <= v) && v == v; j-- { //nolint:gocritic,staticcheck // NaNs come last
+			x[j] = x[j-1]
+		}
+		x[j] = v
+	}
+}
+
+func sortTrend[K dtype.Key, T integer | float](x []T, d dtype.DType) {
 	const vectorMin = 512 // the length from which a vector loop finds the trend sooner, if there is one
 	if len(x) < vectorMin || simd.SortOf[K](simd.Tiers[0]).NetworkMax == 0 {
 		i := 1
-		for i < len(x) && x[i-1] <= x[i] {
+		for i < len(x) && x[i-1] <= x[i] { // a NaN stops both loops
 			i++
 		}
-		if i >= len(x) {
+		if i == len(x) {
 			return
 		}
 		if i == 1 {

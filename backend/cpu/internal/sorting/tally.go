@@ -1,7 +1,6 @@
 package sorting
 
 import (
-	"cmp"
 	"math"
 	"math/bits"
 	"slices"
@@ -13,9 +12,10 @@ import (
 
 // A tally counts each distinct element of a row that has few, in a hash table.
 type tally[K dtype.Key] struct {
-	memory *mem.Block
-	slots  []slot[K]
-	order  []uint32 // the slots in use, by key
+	memory   *mem.Block
+	slots    []slot[K]
+	distinct []K
+	order    []uint32 // the slot of each of those, by key
 
 	multiplier uint64
 }
@@ -27,7 +27,7 @@ type slot[K dtype.Key] struct {
 
 const (
 	// tallyMin is the shortest row for which a tally repays its table.
-	tallyMin = 2048
+	tallyMin = 512
 
 	// tallyBits sizes the largest hashed table, and tallyLoad is its slots for each distinct element. Each
 	// collision costs a mispredicted branch for every later copy of its element.
@@ -47,18 +47,19 @@ func (s *Sorter[K]) tally(row []K) *tally[K] {
 	const golden = 0x9e3779b97f4a7c15
 	size, multiplier := min(bits.Len(uint(len(row)))-1, tallyBits), uint64(golden)
 	limit := 1 << size / tallyLoad
-	if width := 8 * mem.SizeOf[K](); width <= 16 && len(row) >= 2<<width { // a slot for every possible element
+	if width := 8 * mem.SizeOf[K](); width <= 16 && len(row) >= 4<<width { // a slot for every possible element
 		size, multiplier, limit = width, 1<<hashShift, 1<<width
 	} else if !repeats(row, limit) {
 		return nil
 	}
 
-	memory, err := mem.Get(1<<size*mem.SizeOf[slot[K]]() + 4*limit)
+	memory, err := mem.Get(1<<size*mem.SizeOf[slot[K]]() + limit*(4+mem.SizeOf[K]()))
 	if err != nil {
 		return nil
 	}
 	t := &tally[K]{memory: memory, multiplier: multiplier}
-	t.slots, t.order = mem.As[slot[K]](memory.Bytes)[:1<<size], mem.As[uint32](memory.Bytes[len(memory.Bytes)-4*limit:])[:0]
+	lists := memory.Bytes[len(memory.Bytes)-limit*(4+mem.SizeOf[K]()):]
+	t.slots, t.distinct, t.order = mem.As[slot[K]](memory.Bytes)[:1<<size], mem.As[K](lists[4*limit:])[:0:limit], mem.As[uint32](lists)
 	mem.Fill(t.slots, slot[K]{element: row[0]})
 	t.add(row[0])
 	for piece := range slices.Chunk(row[1:], 16*grain) {
@@ -67,7 +68,7 @@ func (s *Sorter[K]) tally(row []K) *tally[K] {
 			return nil
 		}
 	}
-	if !t.sort(s.coder) {
+	if !t.sort(s) {
 		t.close()
 		return nil
 	}
@@ -117,10 +118,10 @@ func (t *tally[K]) count(elements []K) bool {
 func (t *tally[K]) add(element K) bool {
 	i := t.find(element)
 	if t.slots[i].count == 0 {
-		if len(t.order) == cap(t.order) {
+		if len(t.distinct) == cap(t.distinct) {
 			return false
 		}
-		t.order, t.slots[i].element = append(t.order, uint32(i)), element
+		t.distinct, t.slots[i].element = append(t.distinct, element), element
 	}
 	t.slots[i].count++
 	return true
@@ -142,13 +143,17 @@ func countKnown[K dtype.Key](slots []slot[K], elements []K, multiplier uint64) i
 }
 
 // sort orders the slots, and reports whether their keys are distinct.
-func (t *tally[K]) sort(c dtype.Coder[K]) bool {
-	key := func(i uint32) K { return c.Key(t.slots[i].element) }
-	slices.SortFunc(t.order, func(i, j uint32) int { return cmp.Compare(key(i), key(j)) })
-	for i := 1; i < len(t.order); i++ {
-		if key(t.order[i]) == key(t.order[i-1]) {
+func (t *tally[K]) sort(s *Sorter[K]) bool {
+	if t.order = t.order[:len(t.distinct)]; s.ArgSort(t.order, t.distinct, len(t.distinct)) != nil {
+		return false
+	}
+	var before K
+	for i, at := range t.order {
+		key := s.coder.Key(t.distinct[at])
+		if i > 0 && key == before {
 			return false
 		}
+		t.order[i], before = uint32(t.find(t.distinct[at])), key
 	}
 	return true
 }
