@@ -1,7 +1,6 @@
 package ops
 
 import (
-	"fmt"
 	"math"
 
 	"example.com/ordo/array"
@@ -69,10 +68,16 @@ func (t tolerance) set(o options) (options, optionSet, string) {
 }
 
 func (m Match) set(o options) (options, optionSet, string) {
-	if m != Nearest {
-		return o, 0, fmt.Sprintf("Match(%d)", m)
+	switch m {
+	case Previous:
+		return o, 0, "Previous"
+	case Next:
+		return o, 0, "Next"
+	case Nearest:
+		return nearest.set(o)
+	default:
+		return o, 0, "of an unknown match"
 	}
-	return nearest.set(o)
 }
 
 // matchAmong matches values to the first count elements of sorted.

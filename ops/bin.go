@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"errors"
 	"math"
 
 	"example.com/ordo/array"
@@ -64,8 +65,8 @@ func EvenHistogram(x *array.Array, bins int, opts ...Option) (counts, edges *arr
 		edges = failf(backend.ErrValue, "the range from %v to %v descends", lo, hi)
 	case lo == hi:
 		edges = Linspace(lo-0.5, hi+0.5, bins+1, floatType(x.DType()))
-	default:
-		edges = Linspace(lo, hi, bins+1, floatType(x.DType()))
+	default: // a subnormal width may round up enough to pass hi
+		edges = Minimum(Linspace(lo, hi, bins+1, floatType(x.DType())), hi)
 	}
 	return histogram(x, edges, &o), edges
 }
@@ -135,10 +136,14 @@ func (o *options) tallyType() dtype.DType {
 
 // tally adds 1, or its weight, to the total of each element's bin.
 func (o *options) tally(totals, bins *array.Array) *array.Array {
-	if o.has(weightsOption) {
-		return ScatterAdd(totals, bins, AsType(o.weights, totals.DType()), 0)
+	if !o.has(weightsOption) {
+		return ScatterAdd(totals, bins, 1, 0)
 	}
-	return ScatterAdd(totals, bins, 1, 0)
+	sums := ScatterAdd(totals, bins, AsType(o.weights, totals.DType()), 0)
+	if errors.Is(sums.Err(), backend.ErrShape) && anyFailure(totals, bins, o.weights) == nil {
+		return failf(backend.ErrShape, "the weights, of shape %v, do not broadcast to %v", o.weights.Shape(), bins.Shape())
+	}
+	return sums
 }
 
 // histogram counts into a bin beyond each end too, so that no element needs a test, and then drops those.

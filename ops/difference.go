@@ -45,13 +45,20 @@ func split(x *array.Array) (high, low *array.Array) {
 // blend returns the float that lies a fraction t in [0, 1) of the way from x to y. It is x itself at 0, whatever
 // y is, and overflows nowhere.
 func blend(x, y, t *array.Array) *array.Array {
-	rise := Subtract(y, x)
+	fall := Subtract(x, y) // subtracted, so that a level -0 stays -0
 	weighted := Add(Multiply(x, Subtract(1, t)), Multiply(y, t))
-	return Where(Equal(t, 0), x, Where(finite(rise), Add(x, Multiply(rise, t)), weighted))
+	return Where(Equal(t, 0), x, Where(finite(fall), Subtract(x, Multiply(fall, t)), weighted))
 }
 
-// midpoint returns the float halfway between x and y, rounded once.
+// midpoint returns the point halfway between x and y, which have one real type, rounded once to its floatType.
 func midpoint(x, y *array.Array) *array.Array {
+	d := floatType(x.DType())
+	if !d.Holds(x.DType()) { // the bits that two integers share count in full, and the others by half
+		others := BitwiseXor(x, y)
+		high, low := split(Add(BitwiseAnd(x, y), RightShift(others, 1)))
+		return Add(high, Add(low, Multiply(AsType(BitwiseAnd(others, 1), d), 0.5)))
+	}
+	x, y = AsType(x, d), AsType(y, d)
 	sum := Add(x, y)
 	return Where(finite(sum), Multiply(sum, 0.5), Add(Multiply(x, 0.5), Multiply(y, 0.5)))
 }

@@ -1,9 +1,11 @@
 package ops
 
 import (
+	"errors"
 	"math"
 
 	"example.com/ordo/array"
+	"example.com/ordo/backend"
 	"example.com/ordo/dtype"
 )
 
@@ -30,11 +32,14 @@ func Interp(x Operand, xp, fp *array.Array, opts ...Option) *array.Array {
 		valid = All(finite(xp), Init(valid))
 	}
 	xp = require(xp, valid, "xp is not one or more finite numbers that ascend")
-	fp = row(join(ExpandDims(AsType(xp, d), 0), ExpandDims(AsType(fp, d), 0)), 1) // which checks their lengths
+	levels := row(join(ExpandDims(AsType(xp, d), 0), ExpandDims(AsType(fp, d), 0)), 1) // which checks their lengths in a trace too
+	if errors.Is(levels.Err(), backend.ErrShape) {
+		return failf(backend.ErrShape, "xp has %d elements, and fp has %d", xp.Size(), fp.Size())
+	}
 
 	// Piece i runs from knot i-1 to knot i. The two beyond the ends are level.
 	piece := SearchSorted(xp, at, Right)
-	levels := join(firstOf(fp), fp, lastOf(fp))
+	levels = join(firstOf(levels), levels, lastOf(levels))
 	y := blend(Take(levels, piece, 0), Take(butFirst(levels), piece, 0), fractionOf(piece, at, xp, d))
 	if o.has(fillOption) {
 		fill := Take(Zeros(d, 0), 0, 0, opts...) // checked as in any other op

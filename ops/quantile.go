@@ -21,10 +21,14 @@ const (
 type method uint8
 
 func (m method) set(o options) (options, optionSet, string) {
-	if o.method = m; m > nearest {
+	switch o.method = m; {
+	case m > nearest:
 		return o, 0, "of an unknown method"
+	case o.has(methodOption):
+		return o, methodOption, "of a method"
+	default:
+		return o, methodOption, [...]string{"Linear", "Midpoint", "Lower", "Higher", "Nearest"}[m]
 	}
-	return o, methodOption, [...]string{"Linear", "Midpoint", "Lower", "Higher", "Nearest"}[m]
 }
 
 // Quantile returns, for each row of a real array along an axis, the value at position q*(n-1) among its n elements
@@ -112,11 +116,12 @@ func (s sample) quantile(q *array.Array) *array.Array {
 	default: // from the nearer element, which is more accurate
 		upper := GreaterEqual(t, 0.5)
 		near, far := s.pair(stackRanks(Where(upper, above, below), Where(upper, below, above)))
-		t = AsType(Minimum(t, Subtract(1, t)), floatType(s.rows.DType()))
+		d := floatType(s.rows.DType())
+		t = AsType(Minimum(t, Subtract(1, t)), d)
 		for range s.rows.Rank() - 1 {
 			t = ExpandDims(t, -1)
 		}
-		return s.finish(blend(near, far, t), q.Rank())
+		return s.finish(blend(AsType(near, d), AsType(far, d), t), q.Rank())
 	}
 	return s.finish(Nth(s.rows, AsType(rank, dtype.Int64), 0), q.Rank())
 }
@@ -125,9 +130,9 @@ func stackRanks(x, y *array.Array) *array.Array {
 	return AsType(join(ExpandDims(x, 0), ExpandDims(y, 0)), dtype.Int64)
 }
 
-// pair returns, as floats, the elements at two ranks that are stacked along their first axis.
+// pair returns the elements at two ranks that are stacked along their first axis.
 func (s sample) pair(ranks *array.Array) (x, y *array.Array) {
-	both := AsType(Nth(s.rows, ranks, 0), floatType(s.rows.DType()))
+	both := Nth(s.rows, ranks, 0)
 	return row(both, 0), row(both, 1)
 }
 

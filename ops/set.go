@@ -1,6 +1,8 @@
 package ops
 
 import (
+	"math"
+
 	"example.com/ordo/array"
 	"example.com/ordo/backend"
 	"example.com/ordo/dtype"
@@ -53,8 +55,8 @@ type Groups struct {
 // Inverse ignores Size, so it points past the end for a value that is cut off.
 func UniqueAll(a *array.Array, opts ...Option) Groups {
 	o, failed := parseOptions(opts, sizeOption|fillOption)
-	if failed == nil && o.size < 0 {
-		failed = failf(backend.ErrValue, "size %d is negative", o.size)
+	if failed == nil && (o.size < 0 || o.size == math.MaxInt) {
+		failed = failf(backend.ErrValue, "there cannot be %d entries", o.size)
 	}
 	if failed != nil {
 		a = firstFailure(a, failed)

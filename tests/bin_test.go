@@ -112,6 +112,14 @@ func TestEvenHistogramHoldsEveryElementAndAgreesWithItsEdges(t *testing.T) {
 	})
 }
 
+// A subnormal width can round up so far that the steps pass the end of the range.
+func TestEvenHistogramKeepsItsEdgesInRange(t *testing.T) {
+	const tiny = math.SmallestNonzeroFloat64
+	counts, found := ops.EvenHistogram(array.FromSlice([]float64{3 * tiny, 4 * tiny}), 5, ops.Range(0, 3*tiny))
+	checkSlice(t, found, 0, tiny, 2*tiny, 3*tiny, 3*tiny, 3*tiny)
+	checkSlice[int64](t, counts, 0, 0, 0, 0, 1)
+}
+
 func TestBincount(t *testing.T) {
 	onEachDevice(t, func(t *testing.T, dev array.Device) {
 		r := newRand(t)
@@ -149,7 +157,7 @@ func TestBadBins(t *testing.T) {
 			checkFailsWhenRead(t, ops.Histogram(x, bounds), backend.ErrValue, "Histogram", "edges")
 		}
 		checkFails(t, ops.Histogram(x, grid), backend.ErrShape, "Histogram")
-		checkFails(t, ops.Histogram(x, x, ops.Weights(gap)), backend.ErrShape, "Histogram")
+		checkFails(t, ops.Histogram(x, x, ops.Weights(gap)), backend.ErrShape, "Histogram", "weights", "[2]", "[3]")
 		checkFails(t, ops.Histogram(x, x, ops.Range(0, 1)), backend.ErrValue, "Histogram", "Range")
 
 		checkFailsWhenRead(t, counts(ops.EvenHistogram(gap, 2)), backend.ErrValue, "EvenHistogram", "not finite")

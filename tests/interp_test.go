@@ -61,6 +61,8 @@ func TestInterpAtTheEndsOfRanges(t *testing.T) {
 		checkSlice[float32](t, ops.Interp(vec[float32](dev, -most, 0, most), ends, ends), -most, 0, most)
 		checkSlice[float32](t, ops.Interp(0.7, vec[float32](dev, 0.5, 0.7, 0.9), vec[float32](dev, 1, 2, 99)), 2)
 		checkSlice[float32](t, ops.Interp(vec[float32](dev, 0, 1, 2, 3), vec[float32](dev, 1, 2), ends, ops.Fill(7)), 7, -most, most, 7)
+		negativeZeros := ops.Negative(vec[float32](dev, 0, 0))
+		checkBits(t, ops.Interp(vec[float32](dev, 0, 3), vec[float32](dev, 1, 2), negativeZeros), fetch(t, negativeZeros, "-0"), "beyond the knots")
 		if limited(dev) {
 			return
 		}
@@ -79,7 +81,7 @@ func TestBadInterp(t *testing.T) {
 		for _, xp := range []*array.Array{vec[float32](dev, 2, 1), vec(dev, 1, float32(math.Inf(1))), vec(dev, 1, float32(math.NaN())), none} {
 			checkFailsWhenRead(t, ops.Interp(pair, xp, xp), backend.ErrValue, "Interp", "xp")
 		}
-		checkFails(t, ops.Interp(1, pair, vec[float32](dev, 1)), backend.ErrShape, "Interp")
+		checkFails(t, ops.Interp(1, pair, vec[float32](dev, 1)), backend.ErrShape, "Interp", "xp has 2 elements, and fp has 1")
 		checkFails(t, ops.Interp(1, pair, ops.Zeros(dtype.Float32, 2, 2)), backend.ErrShape, "Interp", "fp")
 		checkFails(t, ops.Interp(1i, pair, pair), backend.ErrDType, "Interp")
 		checkFails(t, ops.Interp(1, pair, pair, ops.Clamp), backend.ErrValue, "Interp", "Clamp")

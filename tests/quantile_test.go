@@ -98,6 +98,9 @@ func TestQuantileShapesAndExtremes(t *testing.T) {
 		if !limited(dev) {
 			checkSlice(t, ops.Median(vec[int8](dev, -128, 127), 0), -0.5)
 			checkSlice(t, ops.Quantile(vec[int64](dev, math.MinInt64, math.MaxInt64), 0.75, 0), 0x1p62)
+			checkSlice(t, ops.Median(vec[int64](dev, math.MinInt64, math.MaxInt64), 0), -0.5)
+			checkSlice[float64](t, ops.Quantile(vec[int64](dev, -1<<62, 1<<62+2), 0.3, 0, ops.Midpoint), 1)
+			checkSlice(t, ops.Median(vec[uint64](dev, 1<<63+1024, 1<<63+1025), 0), 0x1p63+2048)
 		}
 	})
 }
@@ -113,7 +116,7 @@ func TestBadQuantile(t *testing.T) {
 		checkFails(t, ops.Median(x, 1), backend.ErrShape, "Median", "1")
 		checkFails(t, ops.Median(vec(dev, 1i), 0), backend.ErrDType, "Median")
 		checkFails(t, ops.Quantile(x, 1i, 0), backend.ErrDType, "Quantile", "q")
-		checkFails(t, ops.Quantile(x, 0.5, 0, ops.Lower, ops.Nearest), backend.ErrValue, "Quantile", "Nearest")
-		checkFails(t, ops.Quantile(x, 0.5, 0, ops.Previous), backend.ErrValue, "Quantile", "does not apply")
+		checkFails(t, ops.Quantile(x, 0.5, 0, ops.Lower, ops.Nearest), backend.ErrValue, "Quantile", "method is given twice")
+		checkFails(t, ops.Quantile(x, 0.5, 0, ops.Previous), backend.ErrValue, "Quantile", "Previous does not apply")
 	})
 }

@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -70,5 +71,6 @@ func TestBadUnique(t *testing.T) {
 	checkFails(t, ops.Unique(x, ops.Axis(0)), backend.ErrValue, "Unique", "Axis")
 	checkFails(t, ops.Unique(x, ops.Size(3), ops.Fill(300)), backend.ErrValue, "Unique", "300")
 	checkFails(t, ops.UniqueAll(x, ops.Size(-1)).Inverse, backend.ErrValue, "UniqueAll", "-1")
+	checkFails(t, ops.UniqueAll(x, ops.Size(math.MaxInt)).Values, backend.ErrValue, "UniqueAll", "there cannot be")
 	checkFails(t, ops.UniqueAll(x, ops.Descending).Counts, backend.ErrValue, "UniqueAll", "Descending")
 }
