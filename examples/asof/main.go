@@ -1,4 +1,4 @@
-// Asof joins trades to quotes: each trade gets the last bid before it, unless that is stale.
+// Asof joins trades to quotes: each trade gets the last bid at or before its time, unless that is stale.
 package main
 
 import (

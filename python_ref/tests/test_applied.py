@@ -139,6 +139,8 @@ def test_quantiles_beside_an_infinity_and_at_the_ends_of_a_range():
     assert np.isnan(np.quantile(x, 0.5))
     x = array(FLOAT64, 1.5e308, 1.5e308)
     assert (median(x, 0), np.median(x)) == (1.5e308, inf)
+    x = array(INT64, -(2**63), 2**63 - 1)
+    assert (median(x, 0), np.median(x)) == (-0.5, 0)
 
 
 def test_a_quantile_keeps_its_float_type():
@@ -159,6 +161,12 @@ def test_interp_does_not_round_its_knots_or_overflow():
     assert (interp(0, xp, fp), np.interp(0, xp, fp)) == (2, 0)
 
 
+def test_interp_of_nan_on_one_knot():
+    x, knot = array(FLOAT64, nan), array(FLOAT64, 7)
+    assert np.isnan(interp(x, knot, knot))
+    assert np.interp(x, knot, knot) == 7
+
+
 def test_interp_keeps_float32():
     x = array(FLOAT32, 0, 1)
     assert (interp(x, x, x).dtype, np.interp(x, x, x).dtype) == (FLOAT32, FLOAT64)
@@ -176,6 +184,34 @@ def test_a_histogram_needs_two_edges():
     assert np.histogram(x, x)[0].size == 0
     with pytest.raises(ArgumentError):
         bins.histogram(x, x)
+
+
+def test_even_bins_may_have_no_width():
+    for x, want in ((array(FLOAT32, 1e10), [0, 0, 1]), (array(FLOAT64, 0, 5e-324), [0, 0, 2])):
+        assert bins.even_histogram(x, 3)[0].tolist() == want
+        with pytest.raises(ValueError, match="Too many bins"):
+            np.histogram(x, 3)
+    assert bins.even_histogram(array(FLOAT64), 5, span=(0, 1.5e-323))[1].max() == 1.5e-323
+
+
+def test_histograms_widen_narrow_types():
+    x, weights = array(FLOAT16, 1, 1), array(INT8, 100, 100)
+    (sums, edges), (their_sums, their_edges) = (
+        bins.even_histogram(x, 1, weights=weights),
+        np.histogram(x, 1, weights=weights),
+    )
+    assert (sums.tolist(), their_sums.tolist()) == ([200], [-56])
+    assert (edges.dtype, their_edges.dtype) == (FLOAT32, FLOAT16)
+
+
+def test_nan_among_edges():
+    x, edges = array(FLOAT64, 2), array(FLOAT64, 3, nan, 1)
+    assert np.digitize(x, edges).tolist() == [2]
+    with pytest.raises(ArgumentError):
+        bins.digitize(x, edges, Side.RIGHT)
+    assert np.histogram(x, [0, nan])[0].tolist() == [1]
+    with pytest.raises(ArgumentError):
+        bins.histogram(x, array(FLOAT64, 0, nan))
 
 
 def test_integer_weights_add_exactly_and_size_cuts_off():
