@@ -20,6 +20,8 @@ from bench.measure import Effort, WrongAnswerError
 from bench.ops import cell as op_cell
 from bench.ops import plan as op_plan
 from bench.ops.inputs import PATTERNS
+from bench.ops.layouts import VIEWS
+from bench.ops.op import RARE
 from bench.ops.workloads import WORKLOADS as OP_WORKLOADS
 from bench.process import WorkerError
 from bench.results import Row
@@ -28,21 +30,28 @@ from bench.results import Row
 SMOKE_DIVISOR = 100
 SMOKE_EFFORT = Effort(repeats=1, seconds=0)
 SEARCH_EFFORT = Effort(repeats=3)
-OP_EFFORT = Effort(repeats=3, seconds=0.03, budget=0.6, drop_factor=4)
+OP_EFFORT = Effort(repeats=3, seconds=0.03, patience=op_cell.LONG_SECONDS, drop_factor=4)
+# A sweep has up to a thousand cells, so a call of some length is timed only once, after its warm-up.
+SWEEP_EFFORT = Effort(repeats=3, seconds=1e-3, patience=0.02)
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
     cells = parser.add_argument_group("cells", "Each filter takes one or more values.")
     cells.add_argument("--suite", choices=["search", "ops"], help="SearchSorted, or every other op (default: both)")
-    cells.add_argument("--workload", nargs="+", choices=[row.name for row in (*search.WORKLOADS, *OP_WORKLOADS)])
-    cells.add_argument("--dtype", nargs="+", choices=[*DTYPES, "bool"], help="of the sequence, or the first operand")
+    cells.add_argument(
+        "--workload",
+        nargs="+",
+        choices=[row.name for row in (*search.WORKLOADS, *OP_WORKLOADS)],
+        help="(default: all but the sweeps)",
+    )
+    cells.add_argument("--dtype", nargs="+", choices=[*DTYPES, *RARE], help="of the sequence, or the first operand")
     cells.add_argument(
         "--n",
         nargs="+",
         type=flags.count,
         help=f"any lengths, such as 70k, of the sequence (default: {SIZES}), or of the last axis in the workloads "
-        "whose own lengths span them",
+        "whose own lengths span them, or any sizes for a sweep",
     )
     sampled = " and ".join(workload.name for workload in search.WORKLOADS if workload.sampled)
     cells.add_argument(
@@ -58,9 +67,10 @@ def _parser() -> argparse.ArgumentParser:
     ops = parser.add_argument_group("ops", "Each of these implies --suite ops.")
     ops.add_argument("--op", nargs="+", choices=dict.fromkeys(op for row in OP_WORKLOADS for op in row.ops))
     ops.add_argument("--pattern", nargs="+", choices=PATTERNS)
+    ops.add_argument("--layout", nargs="+", choices=VIEWS, help="of the first operand, in sweep-layouts")
     ops.add_argument("--axis", nargs="+", type=int, choices=[0, 1])
     parser.add_argument(
-        "--repeats", type=flags.count, help="the least for each cell (default: 3, or fewer for a slow op)"
+        "--repeats", type=flags.count, help="the least for each cell (default: 3, or 1 for a slow call)"
     )
     parser.add_argument("--smoke", action="store_true", help="check every workload's answers, on small inputs")
     parser.add_argument("--json", type=flags.output, metavar="FILE", help="write every cell's timings")
@@ -68,16 +78,21 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _chosen[R: Row](args: argparse.Namespace, suite: str, workloads: tuple[R, ...]) -> list[R]:
-    implied = {"search": args.distribution or args.side or args.plot, "ops": args.op or args.pattern or args.axis}
+    implied = {
+        "search": args.distribution or args.side or args.plot,
+        "ops": args.op or args.pattern or args.axis or args.layout,
+    }
     if any(other != suite and (other == args.suite or given) for other, given in implied.items()):
         return []
-    return [workload for workload in workloads if not args.workload or workload.name in args.workload]
+    return [
+        workload for workload in workloads if (workload.name in args.workload if args.workload else not workload.sweep)
+    ]
 
 
 def _effort(args: argparse.Namespace, default: Effort) -> Effort:
     if args.smoke:
         return SMOKE_EFFORT
-    return replace(default, repeats=args.repeats, budget=math.inf) if args.repeats else default
+    return replace(default, repeats=args.repeats, patience=math.inf) if args.repeats else default
 
 
 def _search_plan(args: argparse.Namespace) -> search.Plan:
@@ -109,7 +124,9 @@ def main() -> None:
     parser = _parser()
     args = parser.parse_args()
     plan, op_workloads = _search_plan(args), _chosen(args, "ops", OP_WORKLOADS)
-    filters = op_plan.Filters(args.op, args.n, args.axis, args.dtype, args.pattern, args.exhaustive, args.smoke)
+    filters = op_plan.Filters(
+        args.op, args.n, args.axis, args.dtype, args.pattern, args.layout, args.exhaustive, args.smoke
+    )
     cases = op_plan.cases(op_workloads, filters)
     names = [workload.name for dataset in plan.datasets() for workload, _, _ in plan.cells(dataset)]
     names += [workload.name for workloads in cases.values() for workload in workloads]
@@ -129,7 +146,7 @@ def main() -> None:
     start = time.monotonic()
     searches, others = (
         search.run(plan, np.random.default_rng(0)),
-        op_cell.run(cases, _effort(args, OP_EFFORT), failures),
+        op_cell.run(cases, lambda workload: _effort(args, SWEEP_EFFORT if workload.sweep else OP_EFFORT), failures),
     )
     for cell in itertools.chain(searches, others):
         cells.append(cell)

@@ -32,7 +32,7 @@ class Effort:
 
     repeats: int
     seconds: float = 0.12
-    budget: float = math.inf  # a slow op makes fewer repeats than the least, rather than spend more seconds on them
+    patience: float = math.inf  # a contestant whose call lasts this many seconds is timed only once
     drop_factor: float = 2  # a rival sits out while its best figure is this many times the fastest rival's median
 
     @property

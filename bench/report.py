@@ -8,6 +8,8 @@ from bench.results import Cell, Row, mean_ns, mean_ratio
 
 # The summary lists at most this many of a workload's cells that fall short of its target.
 MAX_SHORTFALLS = 12
+# It lists this many of a sweep's cells.
+MAX_RANKED = 40
 
 
 def progress(cell: Cell) -> str:
@@ -32,7 +34,8 @@ def costs(cell: Cell) -> list[str]:
 def markdown(setup: Mapping[str, str], rows: Sequence[Row], cells: Sequence[Cell]) -> str:
     """Returns the summary: each workload beside its target, and then its ratios by n and dtype."""
     key = "Each entry is the mean ratio over distributions, patterns and sides, then Ordo's mean ns per value."
-    return f"{outline(setup, rows, cells, _ratios)}\n\n{key}"
+    summary = outline(setup, rows, cells, _ratios)
+    return summary if all(row.sweep for row in rows) else f"{summary}\n\n{key}"
 
 
 def outline[C: Cell](
@@ -48,7 +51,7 @@ def outline[C: Cell](
         table(head, (_summary(*group) for group in groups)),
     ]
     for row, own in groups:
-        sections += [f"## {row.title}", details(own), *_shortfalls(row, own)]
+        sections += [f"## {row.title}", *(_ranking(row, own) if row.sweep else [details(own), *_shortfalls(row, own)])]
     return "\n\n".join(sections)
 
 
@@ -82,6 +85,18 @@ def _shortfalls(row: Row, cells: Sequence[Cell]) -> list[str]:
     short = sorted(filter(row.target.missed, cells), key=lambda cell: cell.ratio if cell.contested else 0)
     lines = [f"- {cell.label}: {' '.join(_figures(cell).split())}" for cell in short[:MAX_SHORTFALLS]]
     return [f"Short of the target, worst first ({len(lines)} of {len(short)}):", "\n".join(lines)] if short else []
+
+
+def _ranking(row: Row, cells: Sequence[Cell]) -> list[str]:
+    def line(cell: Cell) -> list[str]:
+        times = (f"{cell.timings[name].ns:.3f}" for name in (cell.subject, cell.rival))
+        return [cell.label, f"{cell.ratio:.2f}x", *times]
+
+    short, worst = sum(map(row.target.missed, cells)), sorted(cells, key=lambda cell: cell.ratio)[:MAX_RANKED]
+    return [
+        f"Mean {mean_ratio(cells):.2f}x, with {short} of {len(cells)} cells under {row.target.worst:g}x. Worst first:",
+        table(["Cell", "Ratio", "Ordo, ns per value", f"{cells[0].rival}, ns per value"], map(line, worst)),
+    ]
 
 
 def _ratios(cells: Sequence[Cell]) -> str:

@@ -2,7 +2,7 @@
 
 import statistics
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from bench.measure import Timing
 
@@ -107,3 +107,5 @@ class Row:
     name: str
     title: str
     target: Target
+    # A sweep has too many cells for a table, so its worst are listed. It runs only when it is named.
+    sweep: bool = field(default=False, kw_only=True)

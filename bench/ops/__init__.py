@@ -3,6 +3,7 @@
 | Module        | Its job                                                  |
 |---------------|----------------------------------------------------------|
 | `inputs`      | Draws operands.                                          |
+| `layouts`     | Makes a view of one.                                     |
 | `op`          | What the table says of an op, and the checks of answers. |
 | `table`       | A line for each op.                                      |
 | `contestants` | Ordo, through the program in `opworker/`, and the peers. |
@@ -11,5 +12,5 @@
 | `cell`        | Measures one of them.                                    |
 
 To add an op, give it a line in `table.py` and one in `internal/catalog/catalog.go`. It then runs beside NumPy in
-the workload `other`, until a workload with a target names it.
+the workload `other`, until a workload with a target names it, and in the sweeps.
 """

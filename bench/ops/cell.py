@@ -4,13 +4,14 @@ import contextlib
 import math
 import time
 import timeit
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from bench.measure import Effort, Timer, Timing, WrongAnswerError, interleave
 from bench.ops.contestants import Contestant, Go, Library, Operands
+from bench.ops.layouts import VIEWS
 from bench.ops.plan import LARGE, Case
 from bench.ops.table import OPS
 from bench.ops.workloads import Workload
@@ -21,8 +22,10 @@ from bench.results import Cell
 REPEAT_SECONDS = 1e-3
 # A warm-up lasts this long at the least, which lets Go's heap complete a few collections.
 WARM_SECONDS = 8e-3
-# A peer whose first call lasts this long gains nothing from a warm-up, so that call is its trial.
+# A peer whose first call lasts this long needs no other warm-up before its repeats.
 SLOW_SECONDS = 0.05
+# Page faults are a small part of a call that lasts this long, so a peer's first may be its only one.
+LONG_SECONDS = 1.0
 # Up to this many elements, a branch predictor could learn an input, and so each call has a fresh one. It also bounds
 # the elements of a repeat, to keep them in the cache.
 LEARNABLE = 200_000
@@ -41,12 +44,14 @@ class OpCell(Cell):
     op: str
     shape: tuple[int, ...]
     axis: int
+    layout: str
 
     @property
     def label(self) -> str:
         """Implements Cell.label."""
         shape = "x".join(f"{n:,}" for n in self.shape)
-        return f"{self.op} {shape}{self._along} {self.dtype} {self.distribution}"
+        kind = self.layout if self.layout in VIEWS else self.distribution
+        return f"{self.op} {shape}{self._along} {self.dtype} {kind}"
 
     @property
     def series(self) -> str:
@@ -58,20 +63,30 @@ class OpCell(Cell):
         return f" axis {self.axis}" if len(self.shape) > 1 else ""
 
 
-def run(plan: Mapping[Case, Sequence[Workload]], effort: Effort, failures: list[str]) -> Iterator[Cell]:
+def run(
+    plan: Mapping[Case, Sequence[Workload]], effort: Callable[[Workload], Effort], failures: list[str]
+) -> Iterator[Cell]:
     """Measures each case in turn. One with a wrong answer or an error is added to the failures, and has no cells."""
     for case, workloads in plan.items():
         try:
             # Each case starts from one seed, so its inputs do not depend on the filters.
-            yield from _cells(case, workloads, effort, np.random.default_rng(0))
-        except (WrongAnswerError, WorkerError) as error:
+            with np.errstate(all="ignore"):  # narrow types overflow
+                cells = _cells(case, workloads, effort(workloads[0]), np.random.default_rng(0))
+            yield from cells
+        except (
+            WrongAnswerError,
+            WorkerError,
+            TypeError,
+            ValueError,
+            IndexError,
+        ) as error:  # the last are NumPy's refusals
             failures.append(f"{workloads[0].name} {_blank(case, workloads[0]).label}: {error}")
 
 
 def _blank(case: Case, workload: Workload) -> OpCell:
     spec = case.spec
     where = (workload.name, spec.shape[-1], spec.dtype, spec.pattern, "")
-    return OpCell(*where, case.subject.name, {}, op=case.op, shape=spec.shape, axis=spec.axis)
+    return OpCell(*where, case.subject.name, {}, op=case.op, shape=spec.shape, axis=spec.axis, layout=spec.layout)
 
 
 def _cells(case: Case, workloads: Sequence[Workload], effort: Effort, rng: np.random.Generator) -> list[Cell]:
@@ -79,7 +94,7 @@ def _cells(case: Case, workloads: Sequence[Workload], effort: Effort, rng: np.ra
     names = [[rival.name for rival in field] for field in fields]
     with contextlib.ExitStack() as stack:
         contest = _Contest(case, [case.subject, *(rival for field in fields for rival in field)], rng, stack)
-        memory, output_bytes = contest.check()
+        memory, output_bytes = contest.check(peers=case.spec.size <= PEER_CHECK and not workloads[0].sweep)
         timings = contest.time(effort, names)
 
     own, cells = case.subject.name, list[Cell]()
@@ -116,19 +131,19 @@ class _Contest:
         self.operands, self.units = self._op.draw(rng, case.spec), self._op.units(case.spec)
         self.libraries: dict[Contestant, Library] = {}
         for contestant in dict.fromkeys(contestants):
-            library = contestant.open(case.op, case.spec.axis, self._op.k(case.spec))
+            library = contestant.open(case.op, case.spec, self._op.k(case.spec))
             stack.callback(library.close)
             library.load([self.operands])
             self.libraries[contestant] = library
 
-    def check(self) -> tuple[float, int]:
+    def check(self, *, peers: bool) -> tuple[float, int]:
         """Makes each contestant's first call. Returns the subject's extra memory, and the bytes of its results."""
         case, subject = self._case, self.libraries[self._case.subject]
         assert isinstance(subject, Go)
         loaded, output_bytes = subject.peak_bytes(), 0
         for contestant, library in self.libraries.items():
             self._first_seconds[contestant] = library.time(1)
-            if not contestant.peer or case.spec.size <= PEER_CHECK:
+            if peers or not contestant.peer:
                 answers = library.answers()
                 if not contestant.op(case.op).accepts(case.spec, self.operands, answers):
                     raise WrongAnswerError(f"{contestant.name} disagrees with the reference")
@@ -156,22 +171,23 @@ class _Contest:
 
             return timer
 
-        if len(seconds) == 1 or (spec.size > LEARNABLE and max(seconds.values()) >= SLOW_SECONDS):
-            # The trials were long enough to be a repeat. A subject with no rival is run only for its memory.
-            for timing in timings.values():
-                timing.repeats.append(timing.trial)
-            affordable = min(effort.repeats - 1, effort.budget / sum(seconds.values())) if len(seconds) > 1 else 0
-            effort = replace(effort, repeats=int(affordable), seconds=0)
-        if effort.repeats:
-            interleave(timings, self._case.subject.name, effort, start_repeat, fields)
+        # A subject with no rival is run only for its memory.
+        repeated = {name: timings[name] for name in timings if seconds[name] < effort.patience and len(timings) > 1}
+        for name in timings.keys() - repeated:
+            timings[name].repeats.append(timings[name].trial)
+        if repeated:
+            fields = [[name for name in field if name in repeated] for field in fields]
+            interleave(repeated, self._case.subject.name, effort, start_repeat, fields)
         return timings
 
     def _trial(self, contestant: Contestant, effort: Effort) -> float:
         """Warms a contestant up, and returns the seconds of a call. Go's first has to grow the heap."""
         library, seconds = self.libraries[contestant], self._first_seconds[contestant]
-        if effort.cursory or len(self.libraries) == 1 or (contestant.peer and seconds >= SLOW_SECONDS):
+        enough = SLOW_SECONDS <= seconds < effort.patience or seconds >= LONG_SECONDS
+        if effort.cursory or len(self.libraries) == 1 or (contestant.peer and enough):
             return seconds
-        calls, deadline = 1, time.monotonic() + WARM_SECONDS
+        warm = min(WARM_SECONDS, effort.seconds) if contestant.peer else WARM_SECONDS
+        calls, deadline = 1, time.monotonic() + warm
         while calls == 1 or time.monotonic() < deadline:
             seconds = library.time(calls) / calls
             calls *= 2

@@ -12,6 +12,8 @@ import numpy as np
 
 from bench import goworker, peers, process
 from bench.data import Array
+from bench.ops.inputs import Spec
+from bench.ops.layouts import LAYOUTS
 from bench.ops.op import Call, Form, Op, results
 from bench.ops.table import OPS
 
@@ -52,25 +54,32 @@ class Contestant:
         """Reports whether it has a form of an op."""
         return not self.peer or (self.prefix + name in OPS and self.op(name).form(self.peer) is not None)
 
-    def open(self, name: str, axis: int, k: int) -> Library:
+    def open(self, name: str, spec: Spec, k: int) -> Library:
         """Returns the library, ready for an op that it can run."""
         if not self.peer:
-            return Go(self, name, axis, k)
+            return Go(self, name, spec, k)
         form = self.op(name).form(self.peer)
         assert form is not None
-        return _PEERS[self.peer](form, axis, k)
+        return _PEERS[self.peer](form, spec.axis, k)
 
 
 class Go:
     """A fresh Go process, with the operands on its heap and the garbage collector at its defaults."""
 
-    def __init__(self, contestant: Contestant, op: str, axis: int, k: int) -> None:
+    def __init__(self, contestant: Contestant, op: str, spec: Spec, k: int) -> None:
         self._process = goworker.start("opworker", [], cores=contestant.cores, portable=contestant.portable)
-        self._call = {"Method": contestant.prefix + op, "Axis": axis, "K": k}
+        self._call = {
+            "Method": contestant.prefix + op,
+            "Axis": spec.axis,
+            "K": k,
+            "Layout": spec.layout,
+            "Shape": spec.shape,
+        }
+        self._layout = LAYOUTS[spec.layout]
 
     def load(self, sets: Sequence[Operands]) -> None:
         """Implements Library.load."""
-        specs = process.write_all(itertools.chain.from_iterable(sets))
+        specs = process.write_all(x for first, *others in sets for x in (self._layout.memory(first), *others))
         self._process.request(Action="load", Operands=specs[: len(sets[0])], Sets=len(sets), **self._call)
 
     def time(self, calls: int) -> float:

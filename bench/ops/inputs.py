@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.random import Generator
 
-from bench.data import Array, Dataset
+from bench.data import DTYPES, Array, Dataset
 
 PATTERNS = ("random", "sorted", "reversed", "nearly-sorted", "few-valued")
 
@@ -17,6 +17,10 @@ FEW_VALUES = 16
 STRAY_SHARE = 0.01
 # Small integers are below this.
 SMALL_LIMIT = 1_000
+# Slight integers are below this, and so can shift any type.
+SLIGHT_LIMIT = 8
+# Half floats lie within this of zero, so that their differences are finite.
+HALF_LIMIT = 30_000
 # The length of a vector of edges or knots, or of a set.
 TABLE_SIZE = 256
 
@@ -29,6 +33,7 @@ class Spec:
     axis: int
     dtype: str
     pattern: str
+    layout: str = "contiguous"
 
     @property
     def size(self) -> int:
@@ -44,12 +49,25 @@ class Spec:
 type Draw = Callable[[Generator, Spec], Array]
 
 
+def _uniform(rng: Generator, count: int, dtype: str) -> Array:
+    if dtype in DTYPES:
+        dataset = Dataset(count, dtype, "uniform")
+        return dataset.convert(dataset.draw(rng, count))
+    match np.dtype(dtype).kind:
+        case "b":
+            return rng.integers(0, 2, count, np.bool)
+        case "f":
+            return rng.uniform(-HALF_LIMIT, HALF_LIMIT, count).astype(dtype)
+        case "c":
+            return _uniform(rng, 2 * count, np.finfo(dtype).dtype.name).view(dtype)
+    return np.frombuffer(bytearray(rng.bytes(count * np.dtype(dtype).itemsize)), dtype)
+
+
 def values(rng: Generator, spec: Spec) -> Array:
     """Numbers of either sign from a wide range, in the cell's pattern along its axis."""
-    dataset = Dataset(spec.size, spec.dtype, "uniform")
 
     def uniform(count: int) -> Array:
-        return dataset.convert(dataset.draw(rng, count))
+        return _uniform(rng, count, spec.dtype)
 
     if spec.pattern == "few-valued":
         return np.asarray(uniform(FEW_VALUES)[rng.integers(0, FEW_VALUES, spec.shape, np.uint8)])
@@ -75,7 +93,35 @@ def across(rng: Generator, spec: Spec) -> Array:
 def small(rng: Generator, spec: Spec) -> Array:
     """Small integers, or floats below 1. None is negative, so sums do not cancel and can be checked closely."""
     dtype = np.dtype(spec.dtype)
-    return rng.random(spec.shape, dtype) if dtype.kind == "f" else rng.integers(0, SMALL_LIMIT, spec.shape, dtype)
+    match dtype.kind:
+        case "b":
+            return mask(rng, spec)
+        case "f":
+            return rng.random(spec.shape, np.promote_types(dtype, np.float32)).astype(dtype, copy=False)
+        case "c":
+            return rng.random((*spec.shape, 2), np.finfo(dtype).dtype).view(dtype)[..., 0]
+    return rng.integers(0, min(SMALL_LIMIT, np.iinfo(dtype).max), spec.shape, dtype)
+
+
+def slight(rng: Generator, spec: Spec) -> Array:
+    """Small numbers whose exponentials are finite. No integer is zero."""
+    dtype = np.dtype(spec.dtype)
+    return rng.integers(1, SLIGHT_LIMIT, spec.shape, dtype) if dtype.kind in "iu" else small(rng, spec)
+
+
+def divisors(rng: Generator, spec: Spec) -> Array:
+    """Small numbers, none of which is near zero."""
+    return slight(rng, spec) + np.ones((), spec.dtype)
+
+
+def binnable(rng: Generator, spec: Spec) -> Array:
+    """Values whose range NumPy can split. It widens an empty one by only 1, so equal values must be small."""
+    return (small if spec.size == 1 else values)(rng, spec)
+
+
+def line(draw: Draw, length: int = 0) -> Draw:
+    """A vector whatever the cell's shape is, by default as long as its axis."""
+    return lambda rng, spec: draw(rng, replace(spec, shape=(length or spec.length,), axis=0))
 
 
 def knots(rng: Generator, spec: Spec) -> Array:
@@ -106,6 +152,11 @@ def mask(rng: Generator, spec: Spec) -> Array:
     return rng.integers(0, 2, spec.shape, np.bool)
 
 
+def flags(rng: Generator, spec: Spec) -> Array:
+    """A mask in the cell's dtype."""
+    return mask(rng, spec).astype(spec.dtype, copy=False)
+
+
 def signs(rng: Generator, spec: Spec) -> Array:
     """Ones of either sign, whose products neither overflow nor vanish."""
     return np.where(mask(rng, spec), 1, -1).astype(spec.dtype)
@@ -113,7 +164,7 @@ def signs(rng: Generator, spec: Spec) -> Array:
 
 def full(value: bool) -> Draw:
     """One bool throughout, which gives a search for the other no early end."""
-    return lambda _, spec: np.full(spec.shape, value)
+    return lambda _, spec: np.full(spec.shape, value, spec.dtype)
 
 
 def indices(rng: Generator, spec: Spec) -> Array:

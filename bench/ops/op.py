@@ -8,13 +8,22 @@ import numpy as np
 
 from bench.data import Array
 from bench.ops.inputs import Draw, Spec, values
+from bench.ops.layouts import LAYOUTS, VIEWS
 
 # The dtypes in an order in which neighbours differ in kind, since a sample takes neighbours.
 NUMBERS = ("float32", "int64", "float64", "int32")
 FLOATS = ("float32", "float64")
+INTEGERS = ("int32", "int64")
 
-# The relative error that a float result may have, by its size in bytes. The peers' running sums need this much.
-TOLERANCE = {4: 1e-4, 8: 1e-10}
+# The other dtypes that NumPy has, and the subsets of them that ops take.
+WHOLE = ("int8", "int16", "uint8", "uint16", "uint32", "uint64")
+HALF = ("float16",)
+BITS, ORDINARY = ("bool", *WHOLE), (*WHOLE, *HALF)
+REAL, NOT_BOOL = ("bool", *ORDINARY), (*ORDINARY, "complex64", "complex128")
+RARE = ("bool", *NOT_BOOL)
+
+# The relative error that a float result may have, by the bytes of a real part. The peers' running sums need this much.
+TOLERANCE = {2: 4e-3, 4: 1e-4, 8: 1e-10}
 # Long results are compared in pieces of this many elements, to bound the temporaries.
 PIECE = 1 << 18
 
@@ -49,17 +58,35 @@ def exact(form: Form, c: Call, got: Sequence[Array]) -> bool:
 
 def close(form: Form, c: Call, got: Sequence[Array]) -> bool:
     """Holds floats to within rounding of NumPy's result in float64, and integers to the same."""
+    return _near_in_float64(form, c, got, "fc")
+
+
+def rounded(form: Form, c: Call, got: Sequence[Array]) -> bool:
+    """Is `close` for an op that makes floats of integers, where NumPy would choose their width otherwise."""
+    return _near_in_float64(form, c, got, "biufc")
+
+
+def _near_in_float64(form: Form, c: Call, got: Sequence[Array], kinds: str) -> bool:
     operands = (x for x in (c.x, c.y, c.z) if x is not None)
-    wide = (x.astype(np.float64, copy=False) if x.dtype.kind == "f" else x for x in operands)
+    wide = (
+        x.astype(np.promote_types(x.dtype, np.float64), copy=False) if x.dtype.kind in kinds else x for x in operands
+    )
     return all(_near(*pair) for pair in zip(got, results(form(Call(np, c.axis, c.k, *wide))), strict=True))
 
 
 def _near(got: Array, want: Array) -> bool:
-    if got.shape != want.shape or got.dtype.kind != "f":
+    if got.shape != want.shape or got.dtype.kind not in "fc":
         return np.array_equal(got, want)
-    got, want, tolerance = got.ravel(), want.ravel(), TOLERANCE[got.itemsize]
-    pieces = (slice(start, start + PIECE) for start in range(0, got.size, PIECE))
-    return all((abs(got[piece] - want[piece]) <= tolerance * abs(want[piece])).all() for piece in pieces)
+    got, want, limits = got.ravel(), want.ravel(), np.finfo(got.dtype)
+
+    def within(x: Array, y: Array) -> bool:
+        return bool((abs(x - y) <= TOLERANCE[limits.bits // 8] * abs(y) + limits.smallest_subnormal).all())
+
+    def near(x: Array, y: Array) -> bool:
+        """Admits an overflow of a narrow type too."""
+        return within(x, y) or within(x.clip(limits.min, limits.max), y.clip(limits.min, limits.max))
+
+    return all(near(got[start : start + PIECE], want[start : start + PIECE]) for start in range(0, got.size, PIECE))
 
 
 def sampled(form: Form, c: Call, got: Sequence[Array]) -> bool:
@@ -94,7 +121,7 @@ def partitioned(_: Form, c: Call, got: Sequence[Array]) -> bool:
     if got[0].shape != c.x.shape:
         return False
     before, kth, after = np.split(got[0], [c.k, c.k + 1], c.axis)
-    given, kept = (x.view(f"u{x.itemsize}").sum(c.axis) for x in (c.x, got[0]))
+    given, kept = (x.real.view(f"u{x.real.itemsize}").sum(c.axis) for x in (c.x, got[0]))
     return bool((before <= kth).all() and (kth <= after).all()) and np.array_equal(given, kept)
 
 
@@ -113,6 +140,8 @@ class Op:
         *inputs: Draw,
         check: Check = exact,
         dtypes: Sequence[str] = NUMBERS,
+        rare: Sequence[str] = RARE,
+        views: Sequence[str] = VIEWS,
         k: Callable[[int], int] = lambda _: 0,
         branches: bool = False,
         per_step: bool = False,
@@ -123,10 +152,12 @@ class Op:
         The form serves every peer, but for those named in `own`, which have another or none. There is an input for
         each operand, and by default one of `values`. k is a function of the length of the axis. If some contestant
         `branches` on the data, a short input is never used twice. `per_step` divides the times by k.
+        Only the sweeps run the `rare` dtypes, and the `views` of the first operand.
         """
         self._form, self._own = form, own
         self._inputs, self._check, self._k = inputs or (values,), check, k
         self.dtypes, self.branches, self._per_step = dtypes, branches, per_step
+        self.rare, self.views = rare, views
 
     def form(self, peer: str) -> Form | None:
         """Returns a peer's form, if it has one."""
@@ -134,7 +165,8 @@ class Op:
 
     def draw(self, rng: np.random.Generator, spec: Spec) -> list[Array]:
         """Returns fresh operands."""
-        return [draw(rng, spec) for draw in self._inputs]
+        first, *others = (draw(rng, spec) for draw in self._inputs)
+        return [LAYOUTS[spec.layout].arrange(first), *others]
 
     def k(self, spec: Spec) -> int:
         """Returns the rank or the count that the op is called with."""

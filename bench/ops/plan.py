@@ -17,6 +17,8 @@ LARGE = 5_000_000
 HUGE = 50_000_000
 # A smoke run's inputs have at most this shape.
 SMOKE_ROWS, SMOKE_N = 30, 3_000
+# A sweep runs each op on this dtype if it can, unless it is a sweep of dtypes or a filter names others.
+SWEEP_DTYPE = "float32"
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class Filters:
     axes: Sequence[int] | None
     dtypes: Sequence[str] | None
     patterns: Sequence[str] | None
+    layouts: Sequence[str] | None
     exhaustive: bool  # no dtype or pattern is left out to save time
     smoke: bool
 
@@ -47,10 +50,34 @@ def cases(workloads: Sequence[Workload], filters: Filters) -> dict[Case, list[Wo
     for workload in workloads:
         if workload.subject.cores > len(CORES):
             continue
-        for op, (shape, axis) in itertools.product(_keep(workload.ops, filters.ops), _shapes(workload, filters)):
-            for dtype, pattern in _variants(workload, op, shape, axis, filters):
-                found.setdefault(Case(workload.subject, op, Spec(shape, axis, dtype, pattern)), []).append(workload)
+        for op in _keep(workload.ops, filters.ops):
+            for spec in (_swept if workload.sweep else _sampled)(workload, op, filters):
+                found.setdefault(Case(workload.subject, op, spec), []).append(workload)
     return found
+
+
+def _sampled(workload: Workload, op: str, filters: Filters) -> Iterator[Spec]:
+    for shape, axis in () if filters.layouts else _shapes(workload, filters):
+        yield from (Spec(shape, axis, *variant) for variant in _variants(workload, op, shape, axis, filters))
+
+
+def _swept(workload: Workload, name: str, filters: Filters) -> Iterator[Spec]:
+    """Yields an op's cells in a sweep. A matrix is nearly square, and the op works along its last axis."""
+    op = OPS[name]
+    sizes = filters.sizes or dict.fromkeys(min(n, SMOKE_N) if filters.smoke else n for n in workload.sizes)
+    if workload.dtypes:
+        dtypes = _keep(_keep(op.rare, workload.dtypes), filters.dtypes)
+    elif filters.dtypes:
+        dtypes = _keep([*dict.fromkeys([*op.dtypes, *op.rare])], filters.dtypes)
+    else:
+        dtypes = [SWEEP_DTYPE if SWEEP_DTYPE in op.dtypes else op.dtypes[0]]
+    layouts = _keep(_keep(workload.layouts, ["contiguous", *op.views]), filters.layouts)
+    for n, dtype, layout, pattern in itertools.product(
+        sizes, dtypes, layouts, _keep(workload.patterns, filters.patterns)
+    ):
+        matrix = layout in ("transposed", "broadcast") and "transposed" in op.views
+        shape = (math.isqrt(n), n // math.isqrt(n)) if matrix else (n,)
+        yield from (Spec(shape, axis, dtype, pattern, layout) for axis in _keep([len(shape) - 1], filters.axes))
 
 
 def _keep[T](own: Sequence[T], wanted: Sequence[T] | None) -> list[T]:

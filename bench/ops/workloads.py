@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 from bench.ops.contestants import Contestant
 from bench.ops.inputs import PATTERNS
-from bench.ops.op import FLOATS
+from bench.ops.layouts import VIEWS
+from bench.ops.op import FLOATS, RARE
 from bench.ops.table import OPS
 from bench.results import Row, Target
 
@@ -14,6 +15,8 @@ K, M = 1_000, 1_000_000
 
 # A call of a sort on plain slices takes rows with at least this many elements in all.
 SLICE_VALUES = 20_000
+# The size of a sweep, to which nothing is tuned.
+SWEEP_SIZE = 903_731
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,8 @@ class Workload(Row):
     rows: Callable[[int], int] | None = None  # the length of a first axis, for each n
     axes: Sequence[int] = (1,)  # which the op works along, if there are two
     patterns: Sequence[str] = ("random",)
-    dtypes: Sequence[str] = ()  # or else all of each op's
+    dtypes: Sequence[str] = ()  # or else all of each op's, or in a sweep one of them
+    layouts: Sequence[str] = ("contiguous",)
     screened: bool = False  # a smaller size decides which rivals run on a large input
 
 
@@ -170,9 +174,22 @@ _NAMED = {
     for contestant in (workload.subject, *workload.rivals)
 }
 
+# The other lines of the table are only rivals, or repeat Add.
+_SWEPT = [op for op in OPS if op not in ("UnstableArgSort", "gonum.Quantile", "Nodes", "LongChain")]
+_SWEEP = Workload("", "", Target(worst=1), _SWEPT, [SWEEP_SIZE], [NUMPY], sweep=True)
+_SWEEPS = (
+    replace(_SWEEP, name="sweep-layouts", title="Every op on views", layouts=VIEWS),
+    replace(_SWEEP, name="sweep-dtypes", title="Every op on the rarer dtypes", dtypes=RARE),
+    replace(_SWEEP, name="sweep-sizes", title="Every op at each size", sizes=(1, 100, 10 * K, 10 * M)),
+    replace(
+        _SWEEP, name="sweep-portable", title="Every op on the portable tier", subject=Contestant("Ordo", portable=True)
+    ),
+)
+
 WORKLOADS = (
     *_TARGETED,
     Workload(
         "other", "Every other op, against NumPy", Target(), [op for op in OPS if op not in _NAMED], (K, M), [NUMPY]
     ),
+    *_SWEEPS,
 )

@@ -28,6 +28,8 @@ type request struct {
 	Operands []host.Spec
 	Sets     int // of operands
 	Axis, K  int
+	Layout   string // of the first operand
+	Shape    []int  // of the first operand, in that layout
 
 	// For "time":
 	Calls int // which take the sets in turn

@@ -22,7 +22,11 @@ type method interface {
 func newMethod(req request) (method, error) {
 	first := req.Operands[0]
 	if build, ok := catalog.Ops[req.Method]; ok {
-		return &graph{build: build, args: catalog.NewCall(len(first.Shape), req.Axis, req.K)}, nil
+		view, ok := layouts[req.Layout]
+		if !ok {
+			return nil, fmt.Errorf("unknown layout %q", req.Layout)
+		}
+		return &graph{build: build, view: view, shape: req.Shape, args: catalog.NewCall(len(req.Shape), req.Axis, req.K)}, nil
 	}
 	if compute, ok := gonumStats[req.Method]; ok && first.DType == "float64" {
 		return &gonumStat{compute: compute}, nil
@@ -42,6 +46,8 @@ func newMethod(req request) (method, error) {
 // A graph is an op of the catalog, from Borrow to ToSlice.
 type graph struct {
 	build   func(catalog.Call) catalog.Arrays
+	view    layout
+	shape   []int
 	args    catalog.Call
 	results catalog.Arrays
 	slices  [len(catalog.Arrays{})][]byte
@@ -53,6 +59,7 @@ func (g *graph) call(operands []host.Buffer) (err error) {
 	for i := range operands {
 		borrowed[i] = operands[i].Borrow()
 	}
+	borrowed[0] = g.view(borrowed[0], g.shape)
 	g.results = g.build(g.args.With(borrowed))
 	results := g.results.List()
 	if len(results) > 1 { // reading them one by one would repeat the work that they share

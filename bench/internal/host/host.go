@@ -34,13 +34,20 @@ type codec struct {
 }
 
 var codecs = [...]codec{
-	dtype.Bool:    codecOf[bool](),
-	dtype.Uint32:  codecOf[uint32](),
-	dtype.Uint64:  codecOf[uint64](),
-	dtype.Int32:   codecOf[int32](),
-	dtype.Int64:   codecOf[int64](),
-	dtype.Float32: codecOf[float32](),
-	dtype.Float64: codecOf[float64](),
+	dtype.Bool:       codecOf[bool](),
+	dtype.Uint8:      codecOf[uint8](),
+	dtype.Uint16:     codecOf[uint16](),
+	dtype.Uint32:     codecOf[uint32](),
+	dtype.Uint64:     codecOf[uint64](),
+	dtype.Int8:       codecOf[int8](),
+	dtype.Int16:      codecOf[int16](),
+	dtype.Int32:      codecOf[int32](),
+	dtype.Int64:      codecOf[int64](),
+	dtype.Float16:    codecOf[dtype.F16](),
+	dtype.Float32:    codecOf[float32](),
+	dtype.Float64:    codecOf[float64](),
+	dtype.Complex64:  codecOf[complex64](),
+	dtype.Complex128: codecOf[complex128](),
 }
 
 func codecOf[T array.Elem]() codec {
