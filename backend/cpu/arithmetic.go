@@ -32,8 +32,8 @@ var loops = [...]struct {
 	dtype.Int16:      {applyInteger[int16], compare[int16], scatterElements[int16]},
 	dtype.Int32:      {applyInteger[int32], compare[int32], scatterElements[int32]},
 	dtype.Int64:      {applyInteger[int64], compare[int64], scatterElements[int64]},
-	dtype.Float16:    {applyHalf[dtype.F16], nil, nil},
-	dtype.BFloat16:   {applyHalf[dtype.BF16], nil, nil},
+	dtype.Float16:    {chooseHalf[dtype.F16], nil, nil},
+	dtype.BFloat16:   {chooseHalf[dtype.BF16], nil, nil},
 	dtype.Float32:    {applyFloat[float32], compare[float32], scatterElements[float32]},
 	dtype.Float64:    {applyFloat[float64], compare[float64], scatterElements[float64]},
 	dtype.Complex64:  {applyComplex[complex64, float32], nil, nil},
@@ -190,29 +190,10 @@ func applyRing[T integer | float | complex64 | complex128](op backend.Op, dst, x
 	}
 }
 
-// applyHalf computes in float32, which has enough bits that rounding its result again loses nothing.
-func applyHalf[T dtype.F16 | dtype.BF16](op backend.Op, dst, a, b []byte) {
-	if op == backend.Minimum || op == backend.Maximum {
-		chooseHalf(op, dtype.NewCoder[int16](dtype.Of[T](), dtype.Ascending), dst, a, b)
-		return
-	}
-	var bufs [2][128]float32
-	half, x, y := dtype.Of[T](), mem.Bytes(&bufs[0]), mem.Bytes(&bufs[1])
-	for len(dst) > 0 {
-		n := min(len(dst), len(x)/2)
-		dtype.Convert(dtype.Float32, x, half, a[:n])
-		if op.Arity() == 2 {
-			dtype.Convert(dtype.Float32, y, half, b[:n])
-		}
-		applyFloat[float32](op, x[:2*n], x, y)
-		dtype.Convert(half, dst, dtype.Float32, x[:2*n])
-		dst, a, b = dst[n:], a[n:], b[n:]
-	}
-}
-
-// chooseHalf keeps the bits of a NaN, which a round trip through float32 would not.
-func chooseHalf(op backend.Op, c dtype.Coder[int16], out, a, b []byte) {
+// chooseHalf does Minimum and Maximum, and keeps the bits of a NaN. Any other op on half floats is done in Float32.
+func chooseHalf[T dtype.F16 | dtype.BF16](op backend.Op, out, a, b []byte) {
 	dst, x, y := typed[int16](out, a, b)
+	c := dtype.NewCoder[int16](dtype.Of[T](), dtype.Ascending)
 	if op == backend.Minimum {
 		c.Flip = -1
 	}

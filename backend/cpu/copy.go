@@ -1,33 +1,63 @@
 package cpu
 
 import (
+	"slices"
+
 	"example.com/ordo/backend"
-	"example.com/ordo/dtype"
+	"example.com/ordo/backend/cpu/internal/simd"
 	"example.com/ordo/internal/mem"
 )
 
 // Copy stores the elements of in, in row-major order, as the elements of out. The two have one type and
-// one size, and out too may have any layout.
+// one size, and out too may have any layout. In may be a formula.
 func (c *Context) Copy(out, in backend.View) error {
 	if out.Size() == 0 {
 		return nil
 	}
-	return c.transfer(streamOf(out, out.Shape), streamOf(in, in.Shape), out.Size())
+	if last := len(out.Shape) - 1; last > 0 && out.Shape[last] > 2*panelElems && slices.Equal(out.Shape, in.Shape) && (isTransposed(out) || isTransposed(in)) {
+		return c.copyPanels(out, in)
+	}
+	src := streamOf(in, in.Shape)
+	defer src.close()
+	return c.transfer(streamOf(out, out.Shape), src, out.Size())
+}
+
+// panelElems is how many columns of a transposed matrix are read at a time. Each has a cache line and a page of its
+// own, which must last until the next row needs them.
+const panelElems = 128
+
+// isTransposed reports whether v, or an input of its formula, has neighbors in memory along its last axis but one.
+func isTransposed(v backend.View) bool {
+	if v.Formula != nil {
+		return slices.ContainsFunc(v.Formula.Inputs, isTransposed)
+	}
+	last, size := len(v.Shape)-1, v.DType.Size()
+	bytesApart := func(axis int) int { return max(v.Strides[axis], -v.Strides[axis]) * size }
+	return last > 0 && v.Shape[last] > 1 && v.Shape[last-1] > 1 && bytesApart(last) >= simd.LineBytes && bytesApart(last-1) < simd.LineBytes
+}
+
+func (c *Context) copyPanels(out, in backend.View) error {
+	last := len(out.Shape) - 1
+	columns := out.Shape[last]
+	return c.Parallel(divideUp(columns, panelElems), streamGrain/(out.Size()/columns*panelElems), func(from, to int) (err error) {
+		for lo := from * panelElems; lo < to*panelElems && err == nil; lo += panelElems {
+			panel := func(l backend.Layout) backend.Layout { return l.Cut(last, lo, min(lo+panelElems, columns)) }
+			err = c.Copy(out.Arrange(panel), in.Arrange(panel))
+		}
+		return err
+	})
 }
 
 // Compute sets out, which may have any layout, to the elements of a formula.
 func (c *Context) Compute(out backend.View, f *backend.Formula) error {
 	n := out.Size()
-	if n == 0 {
-		return nil
+	if n == 0 || n > streamGrain/4 || !out.IsRowMajor() {
+		return c.Copy(out, backend.View{DType: out.DType, Layout: backend.Layout{Shape: out.Shape}, Formula: f})
 	}
 	p := compile(f, out.Shape)
 	defer p.close()
-	if n <= streamGrain && out.IsRowMajor() { // which needs no closure for threads
-		p.run(out.Bytes(), 0, n)
-		return nil
-	}
-	return c.transfer(streamOf(out, out.Shape), stream{dtype: out.DType, program: p}, n)
+	p.run(out.Bytes(), 0, n) // which needs no closure for threads
+	return nil
 }
 
 // stored returns v if it is row-major, and otherwise its elements in new memory.
@@ -40,9 +70,7 @@ func (c *Context) stored(v backend.View) (backend.View, error) {
 		return v, err
 	}
 	out := backend.View{Buffer: &backend.Buffer{Bytes: bytes}, DType: v.DType, Layout: backend.RowMajor(v.Shape)}
-	src := streamOf(v, v.Shape)
-	defer src.close()
-	return out, c.transfer(packedStream(v.DType, bytes), src, v.Size())
+	return out, c.Copy(out, v)
 }
 
 // Require fails with problem's error unless the 0-d Bool ok is true.
@@ -69,33 +97,4 @@ func (c *Context) transfer(dst, src stream, n int) error {
 		}
 		return nil
 	})
-}
-
-// Ramp sets element i of the vector out to first + i*step, except that the last is last. The three
-// are 0-d, and all Int64, Uint64 or Float64, in which the sum is taken before it is converted.
-func (c *Context) Ramp(out, firstView, stepView, lastView backend.View) error {
-	value := func(v backend.View) dtype.Value { return dtype.Load(v.DType, v.Bytes()) }
-	first, step, last := value(firstView), value(stepView), value(lastView)
-	dst, size := out.Bytes(), out.DType.Size()
-	err := c.withScratch(out.Size(), streamGrain, func(s *scratch, from, to int) error {
-		for lo := from; lo < to; lo += blockElems {
-			wide := s.buffer(0)[:8*min(blockElems, to-lo)]
-			if first.DType() == dtype.Float64 {
-				ramp(mem.As[float64](wide), lo, first, step)
-			} else {
-				ramp(mem.As[uint64](wide), lo, first, step) // wrapping serves both signs
-			}
-			convert(out.DType, dst[lo*size:], first.DType(), wide)
-		}
-		return nil
-	})
-	last.Convert(out.DType).Store(dst[len(dst)-size:])
-	return err
-}
-
-func ramp[T uint64 | float64](dst []T, start int, first, step dtype.Value) {
-	a, b := dtype.To[T](first), dtype.To[T](step)
-	for i := range dst {
-		dst[i] = a + T(T(start+i)*b) //nolint:unconvert // it forbids a fused multiply-add
-	}
 }

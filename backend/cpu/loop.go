@@ -15,6 +15,7 @@ type loop struct {
 	types    [3]dtype.DType // of the operands
 	vector   simd.Map       // or nil
 	mirrored bool           // whether the vector loop takes the operands of a comparison the other way round
+	through  dtype.DType    // a type in which the term has the same result, and a quicker loop, or 0
 	fixed    uint8          // the operands that are the same all along
 }
 
@@ -36,6 +37,9 @@ func newLoop(t backend.Term, x, y, z dtype.DType) loop {
 			accept ^= dtype.Greater | dtype.Less
 		}
 		l.vector = vectors.Compare[accept][x]
+	}
+	if l.vector == nil {
+		l.through = detour(t, x, y)
 	}
 	return l
 }
@@ -59,6 +63,10 @@ func (l *loop) runAhead(dst []byte, src *operands, n int, ahead *byte) {
 	}
 	part := func(b []byte, d dtype.DType) []byte { return b[whole*d.Size() : n*d.Size()] }
 	dst, x, y := part(dst, l.DType), part(src[0], l.types[0]), part(src[1], l.types[1])
+	if l.through != 0 {
+		l.runThrough(dst, x, y)
+		return
+	}
 	switch l.Kind {
 	case backend.ApplyTerm:
 		if l.vector != nil && (l.Op == backend.Exp || l.Op == backend.Log) {

@@ -461,6 +461,18 @@ func truthFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, 
 func truthFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
+func convertFloat16ToFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+
+//go:noescape
+func convertBFloat16ToFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+
+//go:noescape
+func convertFloat32ToFloat16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+
+//go:noescape
+func convertFloat32ToBFloat16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+
+//go:noescape
 func where8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape

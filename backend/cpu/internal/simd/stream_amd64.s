@@ -6589,6 +6589,220 @@ turn:
 	VZEROUPPER
 	RET
 
+// func convertFloat16ToFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, F16C, MMX+
+TEXT ·convertFloat16ToFloat32AVX2(SB), NOSPLIT, $0-49
+	MOVQ    dst+0(FP), AX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
+	BTL     $0x00, DX
+	CMC
+	SBBQ    DX, DX
+	ANDQ    $0x00000020, DX
+	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
+
+turn:
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VCVTPH2PS  (BX), Y0
+	VMOVDQU    Y0, (AX)
+	VCVTPH2PS  16(BX), Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
+	VZEROUPPER
+	RET
+
+// func convertBFloat16ToFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·convertBFloat16ToFloat32AVX2(SB), NOSPLIT, $0-49
+	MOVQ    dst+0(FP), AX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
+	BTL     $0x00, DX
+	CMC
+	SBBQ    DX, DX
+	ANDQ    $0x00000020, DX
+	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
+
+turn:
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VPMOVZXWD  (BX), Y0
+	VPSLLD     $0x10, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VPMOVZXWD  16(BX), Y0
+	VPSLLD     $0x10, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
+	VZEROUPPER
+	RET
+
+// func convertFloat32ToFloat16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·convertFloat32ToFloat16AVX2(SB), NOSPLIT, $0-49
+	MOVQ    dst+0(FP), AX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
+	BTL     $0x00, DX
+	CMC
+	SBBQ    DX, DX
+	ANDQ    $0x00000080, DX
+	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
+
+turn:
+	PREFETCHT0   (SI)
+	PREFETCHT0   64(SI)
+	ADDQ         $0x00000080, SI
+	VMOVDQU      (BX), Y0
+	VCMPPS       $0x03, Y0, Y0, Y1
+	VPBROADCASTD constant81<>+0(SB), Y2
+	VPAND        Y0, Y2, Y2
+	VPBROADCASTD constant82<>+0(SB), Y4
+	VPOR         Y2, Y4, Y2
+	VBLENDVPS    Y1, Y2, Y0, Y0
+	VMOVDQU      32(BX), Y1
+	VCMPPS       $0x03, Y1, Y1, Y2
+	VPBROADCASTD constant81<>+0(SB), Y4
+	VPAND        Y1, Y4, Y4
+	VPBROADCASTD constant82<>+0(SB), Y5
+	VPOR         Y4, Y5, Y4
+	VBLENDVPS    Y2, Y4, Y1, Y1
+	VCVTPS2PH    $0x00, Y0, X3
+	VCVTPS2PH    $0x00, Y1, X0
+	VINSERTI128  $0x01, X0, Y3, Y0
+	VMOVDQU      Y0, (AX)
+	VMOVDQU      64(BX), Y0
+	VCMPPS       $0x03, Y0, Y0, Y1
+	VPBROADCASTD constant81<>+0(SB), Y2
+	VPAND        Y0, Y2, Y2
+	VPBROADCASTD constant82<>+0(SB), Y4
+	VPOR         Y2, Y4, Y2
+	VBLENDVPS    Y1, Y2, Y0, Y0
+	VMOVDQU      96(BX), Y1
+	VCMPPS       $0x03, Y1, Y1, Y2
+	VPBROADCASTD constant81<>+0(SB), Y4
+	VPAND        Y1, Y4, Y4
+	VPBROADCASTD constant82<>+0(SB), Y5
+	VPOR         Y4, Y5, Y4
+	VBLENDVPS    Y2, Y4, Y1, Y1
+	VCVTPS2PH    $0x00, Y0, X3
+	VCVTPS2PH    $0x00, Y1, X0
+	VINSERTI128  $0x01, X0, Y3, Y0
+	VMOVDQU      Y0, 32(AX)
+	ADDQ         DX, BX
+	ADDQ         $0x00000040, AX
+	SUBQ         $0x00000020, CX
+	JA           turn
+	VZEROUPPER
+	RET
+
+DATA constant81<>+0(SB)/8, $0x0000000080000000
+GLOBL constant81<>(SB), RODATA|NOPTR, $8
+
+DATA constant82<>+0(SB)/8, $0x000000007fc00000
+GLOBL constant82<>(SB), RODATA|NOPTR, $8
+
+// func convertFloat32ToBFloat16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·convertFloat32ToBFloat16AVX2(SB), NOSPLIT, $0-49
+	MOVQ    dst+0(FP), AX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
+	BTL     $0x00, DX
+	CMC
+	SBBQ    DX, DX
+	ANDQ    $0x00000080, DX
+	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
+
+turn:
+	PREFETCHT0   (SI)
+	PREFETCHT0   64(SI)
+	ADDQ         $0x00000080, SI
+	VMOVDQU      (BX), Y0
+	VCMPPS       $0x03, Y0, Y0, Y1
+	VPBROADCASTD constant81<>+0(SB), Y2
+	VPAND        Y0, Y2, Y2
+	VPBROADCASTD constant82<>+0(SB), Y3
+	VPOR         Y2, Y3, Y2
+	VBLENDVPS    Y1, Y2, Y0, Y0
+	VPSRLD       $0x10, Y0, Y1
+	VPBROADCASTD constant83<>+0(SB), Y2
+	VPAND        Y1, Y2, Y1
+	VPBROADCASTD constant84<>+0(SB), Y2
+	VPADDD       Y0, Y2, Y0
+	VPADDD       Y0, Y1, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VMOVDQU      32(BX), Y1
+	VCMPPS       $0x03, Y1, Y1, Y2
+	VPBROADCASTD constant81<>+0(SB), Y3
+	VPAND        Y1, Y3, Y3
+	VPBROADCASTD constant82<>+0(SB), Y4
+	VPOR         Y3, Y4, Y3
+	VBLENDVPS    Y2, Y3, Y1, Y1
+	VPSRLD       $0x10, Y1, Y2
+	VPBROADCASTD constant83<>+0(SB), Y3
+	VPAND        Y2, Y3, Y2
+	VPBROADCASTD constant84<>+0(SB), Y3
+	VPADDD       Y1, Y3, Y1
+	VPADDD       Y1, Y2, Y1
+	VPSRLD       $0x10, Y1, Y1
+	VPACKUSDW    Y1, Y0, Y0
+	VPERMQ       $0xd8, Y0, Y0
+	VMOVDQU      Y0, (AX)
+	VMOVDQU      64(BX), Y0
+	VCMPPS       $0x03, Y0, Y0, Y1
+	VPBROADCASTD constant81<>+0(SB), Y2
+	VPAND        Y0, Y2, Y2
+	VPBROADCASTD constant82<>+0(SB), Y3
+	VPOR         Y2, Y3, Y2
+	VBLENDVPS    Y1, Y2, Y0, Y0
+	VPSRLD       $0x10, Y0, Y1
+	VPBROADCASTD constant83<>+0(SB), Y2
+	VPAND        Y1, Y2, Y1
+	VPBROADCASTD constant84<>+0(SB), Y2
+	VPADDD       Y0, Y2, Y0
+	VPADDD       Y0, Y1, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VMOVDQU      96(BX), Y1
+	VCMPPS       $0x03, Y1, Y1, Y2
+	VPBROADCASTD constant81<>+0(SB), Y3
+	VPAND        Y1, Y3, Y3
+	VPBROADCASTD constant82<>+0(SB), Y4
+	VPOR         Y3, Y4, Y3
+	VBLENDVPS    Y2, Y3, Y1, Y1
+	VPSRLD       $0x10, Y1, Y2
+	VPBROADCASTD constant83<>+0(SB), Y3
+	VPAND        Y2, Y3, Y2
+	VPBROADCASTD constant84<>+0(SB), Y3
+	VPADDD       Y1, Y3, Y1
+	VPADDD       Y1, Y2, Y1
+	VPSRLD       $0x10, Y1, Y1
+	VPACKUSDW    Y1, Y0, Y0
+	VPERMQ       $0xd8, Y0, Y0
+	VMOVDQU      Y0, 32(AX)
+	ADDQ         DX, BX
+	ADDQ         $0x00000040, AX
+	SUBQ         $0x00000020, CX
+	JA           turn
+	VZEROUPPER
+	RET
+
+DATA constant83<>+0(SB)/8, $0x0000000000000001
+GLOBL constant83<>(SB), RODATA|NOPTR, $8
+
+DATA constant84<>+0(SB)/8, $0x0000000000007fff
+GLOBL constant84<>(SB), RODATA|NOPTR, $8
+
 // func where8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 // Requires: AVX, AVX2, MMX+
 TEXT ·where8AVX2(SB), NOSPLIT, $0-49
@@ -11468,9 +11682,6 @@ group:
 	VZEROUPPER
 	RET
 
-DATA constant81<>+0(SB)/8, $0x0000000080000000
-GLOBL constant81<>(SB), RODATA|NOPTR, $8
-
 // func sumColumns32AVX2(dst []float32, src []float32, sums []float32, excesses []float32)
 // Requires: AVX, AVX2
 TEXT ·sumColumns32AVX2(SB), NOSPLIT, $0-96
@@ -11550,7 +11761,7 @@ TEXT ·sumRow64AVX2(SB), NOSPLIT, $0-56
 	VPBROADCASTQ 8(DX), Y1
 	VPBROADCASTQ 16(DX), Y2
 	VPBROADCASTQ 24(DX), Y3
-	VPBROADCASTQ constant82<>+0(SB), Y4
+	VPBROADCASTQ constant85<>+0(SB), Y4
 	MOVQ         $+7, BX
 	VMOVQ        BX, X5
 	VPBROADCASTD X5, Y5
@@ -11688,8 +11899,8 @@ group:
 	VZEROUPPER
 	RET
 
-DATA constant82<>+0(SB)/8, $0x8000000000000000
-GLOBL constant82<>(SB), RODATA|NOPTR, $8
+DATA constant85<>+0(SB)/8, $0x8000000000000000
+GLOBL constant85<>(SB), RODATA|NOPTR, $8
 
 // func sumColumns64AVX2(dst []float64, src []float64, sums []float64, excesses []float64)
 // Requires: AVX, AVX2

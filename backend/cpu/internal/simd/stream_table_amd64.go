@@ -242,6 +242,10 @@ func vectorStream() *Stream {
 	s.Convert[dtype.Bool][dtype.Uint64] = truthInt64AVX2
 	s.Convert[dtype.Bool][dtype.Float32] = truthFloat32AVX2
 	s.Convert[dtype.Bool][dtype.Float64] = truthFloat64AVX2
+	s.Convert[dtype.Float32][dtype.Float16] = convertFloat16ToFloat32AVX2
+	s.Convert[dtype.Float32][dtype.BFloat16] = convertBFloat16ToFloat32AVX2
+	s.Convert[dtype.Float16][dtype.Float32] = convertFloat32ToFloat16AVX2
+	s.Convert[dtype.BFloat16][dtype.Float32] = convertFloat32ToBFloat16AVX2
 	s.Where[dtype.Int8] = where8AVX2
 	s.Where[dtype.Int16] = where16AVX2
 	s.Where[dtype.Int32] = where32AVX2

@@ -72,6 +72,7 @@ func streamLoops() {
 	table.applies()
 	table.compares()
 	table.converts()
+	table.halfConverts()
 	table.wheres()
 	table.folds()
 	table.extremes()
