@@ -10,7 +10,6 @@ import (
 func init() {
 	families["select"] = family{selectChecks, []mutation{
 		withoutBarrier("after the list is made", "select.cu", "barrier();"),
-		withoutBarrier("before the totals are read", "mask.h", "= sum;\n\tbarrier();"),
 		withoutBarrier("after the totals are read", "mask.h", "barrier();\n\treturn t;"),
 		{"bits past a mask", "mask.h", "bits < WORD_BITS ?", "false ?"},
 		{"words past a mask", "mask.h", "if (bits <= 0) return 0;", ""},

@@ -22,7 +22,8 @@ type kernels interface {
 // selfTestTypes lists the types of the arrays that selfTestKernels computes, the first from random bits.
 var selfTestTypes = []dtype.DType{dtype.Int64, dtype.Int64, dtype.Float32, dtype.Float32, dtype.Float32, dtype.Uint32, dtype.Int64}
 
-// selfTestKernels uses 64-bit integers, floats, strides, offsets, shared memory and dependent launches.
+// selfTestKernels uses 64-bit integers, floats, strides, offsets, shared memory, ballots, atomics and dependent
+// launches.
 func selfTestKernels(k kernels, v []backend.View) error {
 	reversed := v[0]
 	reversed.Offset, reversed.Strides = v[0].Size()-1, []int{-1}
@@ -46,7 +47,7 @@ func selfTestKernels(k kernels, v []backend.View) error {
 
 // SelfTest runs a few kernels on the device and on the CPU, and returns an error unless they agree.
 func (d *Device) SelfTest() error {
-	layout := backend.RowMajor([]int{3*Threads + 1})
+	layout := backend.RowMajor([]int{17*Threads + 1}) // too long for one block to sort
 	var host []backend.View
 	for _, t := range selfTestTypes {
 		memory := mem.As[byte](make([]uint64, layout.Size()))[:layout.Size()*t.Size()]

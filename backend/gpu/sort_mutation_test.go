@@ -21,7 +21,7 @@ func init() {
 		{"store before the first rank", "sort_block.cu", "i < 0 || ", ""},
 		{"store past the last rank", "sort_block.cu", " || i >= p.out.n", ""},
 
-		withoutBarrier("within a sum over threads", "tally.h", "= sum + x;\n\tbarrier();"),
+		withoutBarrier("within a sum over threads", "sums.h", "= sum + x;\n\tbarrier();"),
 		withoutBarrier("before digits are counted", "radix_count.cu", "histogram[thread_id] = 0;\n\tbarrier();"),
 		withoutBarrier("after digits are counted", "radix_count.cu", "barrier();\n\tcounts[(i64)block_id"),
 		{"end of the last span", "radix.h", "lesser((i64)pass.span_length, pass.in.n - s.first)", "pass.span_length"},

@@ -1,5 +1,7 @@
 // Packed masks, and the counting of their bits.
 
+#include "sums.h"
+
 #define WORD_BITS 32
 
 // A Mask mirrors the Go type packedMask.
@@ -24,19 +26,8 @@ struct BlockSum {
 
 // block_sum must be called by the whole block. It uses an element of totals for each warp.
 INLINE BlockSum block_sum(Shared<u64> totals, u32 id, u64 count) {
-	u32 lane = id % LANES, warp = id / LANES;
-	u64 sum = count;
-	UNROLL for (u32 distance = 1; distance < LANES; distance *= 2) {
-		u64 earlier = shuffle64(sum, (lane - distance) % LANES);
-		if (lane >= distance) sum += earlier;
-	}
-	if (lane == LANES - 1) totals[warp] = sum;
-	barrier();
-	BlockSum t = {sum - count, 0};
-	UNROLL for (u32 w = 0; w < THREADS / LANES; w++) {
-		if (w < warp) t.before += totals[w];
-		t.all += totals[w];
-	}
+	BlockSum t = {sum_of_threads_before<u64>(totals, count, id), 0};
+	UNROLL for (u32 w = 0; w < WARPS; w++) t.all += totals[w];
 	barrier();
 	return t;
 }

@@ -10,6 +10,6 @@ KERNEL(Buffer<u32> counts) {
 	u32 lane = thread_id % LANES, sum = 0;
 	i64 share = (p.spans + LANES - 1) / LANES, first = lane * share, end = lesser(first + share, (i64)p.spans);
 	for (i64 span = first; span < end; span++) sum += counts[at + span * DIGITS];
-	sum = sum_of_lanes_before(sum, lane);
+	sum = sum_of_lanes_before<u32>(sum, lane);
 	for (i64 span = first; span < end; span++) counts[at + span * DIGITS] = sum += counts[at + span * DIGITS];
 }

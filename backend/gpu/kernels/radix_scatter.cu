@@ -38,7 +38,7 @@ KERNEL(Buffer<u8> out, Buffer<u32> out_positions, Buffer<const u8> in, Buffer<co
 
 	// Places are modulo 2^32, so those before the start are past the end too.
 	UNROLL for (u32 w = 0; w < WARPS; w++) counters[w * DIGITS + thread_id] = 0;
-	u32 next = sum_of_threads_before(sums, count_before(counts, p.pass.spans, s.line, p.pass.spans, thread_id), thread_id);
+	u32 next = sum_of_threads_before<u32>(sums, count_before(counts, p.pass.spans, s.line, p.pass.spans, thread_id), thread_id);
 	next += count_before(counts, p.pass.spans, s.line, s.index, thread_id) - (u32)p.start;
 
 	for (i64 tile = 0; tile < s.length; tile += TILE) {
@@ -53,7 +53,7 @@ KERNEL(Buffer<u8> out, Buffer<u32> out_positions, Buffer<const u8> in, Buffer<co
 
 		u32 total = 0;
 		UNROLL for (u32 w = 0; w < WARPS; w++) total += counters[w * DIGITS + thread_id];
-		u32 first = sum_of_threads_before(sums, total, thread_id);
+		u32 first = sum_of_threads_before<u32>(sums, total, thread_id);
 		offsets[thread_id] = next - first;
 		next += total;
 		UNROLL for (u32 w = 0; w < WARPS; w++) {

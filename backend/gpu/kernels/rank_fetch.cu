@@ -17,7 +17,7 @@ KERNEL(Buffer<u8> out, Buffer<const u8> in, Buffer<const u32> counts, Buffer<con
 	bool descending = p.pass.descending != 0;
 	i64 share = (s.length + THREADS - 1) / THREADS, first = thread_id * share, end = lesser(first + share, s.length);
 	for (i64 i = first; i < end; i++) ties += same(sort_key(load_clamped(p.pass, s, in, i), descending), s.low);
-	rank -= earlier + sum_of_threads_before(sums, ties, thread_id);
+	rank -= earlier + sum_of_threads_before<u32>(sums, ties, thread_id);
 	for (i64 i = first; i < end && rank < ties; i++) {
 		Word w = load_clamped(p.pass, s, in, i);
 		if (same(sort_key(w, descending), s.low) && rank-- == 0) {

@@ -24,7 +24,7 @@ KERNEL(Buffer<Selection> selections, Buffer<const u32> counts, Buffer<const u8> 
 	if (p.fresh != 0) s.rank = rank_of(p, given, block_id % p.ranks);
 	else s = selections[block_id];
 	u32 count = count_before(counts, p.spans, block_id, p.spans, thread_id);
-	s.rank -= sum_of_threads_before(sums, count, thread_id);
+	s.rank -= sum_of_threads_before<u32>(sums, count, thread_id);
 	if (s.rank < count) {
 		s.high = s.high << DIGIT_BITS | s.low >> (64 - DIGIT_BITS);
 		s.low = s.low << DIGIT_BITS | thread_id;
