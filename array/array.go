@@ -1,7 +1,8 @@
 // Package array provides Ordo's lazy array.
 //
 // An [Array] is a node of a graph. Making one checks its inputs and fixes its shape and type, but computes
-// nothing until [Eval], [ToSlice], [CopyTo], [Item] or String asks. Package ops builds the graphs.
+// nothing until [Eval], [ToSlice], [CopyTo], [Item] or String asks. (Arithmetic on single elements that are
+// ready is cheaper than a node, and is done at once.) Package ops builds the graphs.
 //
 // # Errors
 //

@@ -45,6 +45,7 @@ func evaluate(ctx context.Context, roots ...*value) error {
 
 // run takes the planned steps.
 func (e *evaluation) run(ctx context.Context) error {
+	e.hoist()
 	e.fuse()
 	for i := range e.steps {
 		if e.steps[i].fused {

@@ -95,7 +95,15 @@ func matchAmong(sorted, values, count *array.Array, match Match) (indices, found
 	// Beyond an end the two are the same element, so their distances do not matter.
 	previous, next := Minimum(before(reached), last), Minimum(reached, last)
 	behind := difference(values, Take(sorted, previous, 0, Fill(0)))
-	ahead := difference(Take(sorted, next, 0, Fill(0)), values)
+	following := Take(sorted, next, 0, Fill(0))
+	ahead := difference(following, values)
+	if sorted.DType().Is(dtype.Float) { // a distance that has only overflowed is less than one from an infinity
+		greatest := math.MaxFloat64
+		if ahead.DType() == dtype.Float32 {
+			greatest = math.MaxFloat32
+		}
+		ahead = Where(Less(following, math.Inf(1)), Minimum(ahead, greatest), ahead)
+	}
 	return Where(Greater(behind, ahead), next, previous), Less(Minimum(reached, 0), count)
 }
 

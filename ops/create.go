@@ -125,6 +125,9 @@ func Linspace(start, stop float64, n int, d dtype.DType) *array.Array {
 		return ramp(dtype.ValueOf(start), dtype.ValueOf(0.0), dtype.ValueOf(start), n, d)
 	case !isFinite(stop - start):
 		return doubled(Linspace(start/2, stop/2, n, dtype.Float64), start, stop, d)
+	case start != stop && math.Abs(stop-start)/float64(n-1) < 0x1p-1022 && d == dtype.Float64:
+		const scale = 0x1p200 // a subnormal step would round so far that the numbers could pass stop
+		return Divide(Linspace(start*scale, stop*scale, n, d), scale)
 	default:
 		return ramp(dtype.ValueOf(start), dtype.ValueOf((stop-start)/float64(n-1)), dtype.ValueOf(stop), n, d)
 	}

@@ -32,7 +32,7 @@ func (m method) set(o options) (options, optionSet, string) {
 }
 
 // Quantile returns, for each row of a real array along an axis, the value at position q*(n-1) among its n elements
-// in order. It sorts nothing. A row that holds a NaN gives NaN. The result has q's axes, and then a's others.
+// in order. It selects, as [Nth] does. A row that holds a NaN gives NaN. The result has q's axes, and then a's others.
 //
 // The options are [KeepDims] and one method: [Linear], [Midpoint], [Lower], [Higher] or [Nearest]. The first two
 // give Float64 for Bool and integers, and otherwise the result has a's type. It is an error, when it is evaluated,

@@ -58,8 +58,8 @@ func ArgPartition(a *array.Array, k, axis int, opts ...Option) *array.Array {
 	}, a)
 }
 
-// PartialSort returns the elements that [Sort] would put from start to before stop along an axis, and sorts no
-// others. For an axis of length n, 0 <= start <= stop <= n, or stop is [End]. The option is [Descending].
+// PartialSort returns the elements that [Sort] would put from start to before stop along an axis, by selection where
+// that is quicker. For an axis of length n, 0 <= start <= stop <= n, or stop is [End]. The option is [Descending].
 func PartialSort(a *array.Array, start, stop, axis int, opts ...Option) *array.Array {
 	return ordered(opts, func(o dtype.Order) primitive.Primitive {
 		return primitive.PartialSort{Axis: axis, Start: start, Stop: stop, Order: o}
@@ -80,7 +80,7 @@ func TopK(a *array.Array, k, axis int) (values, indices *array.Array) {
 	return both[0], both[1]
 }
 
-// Nth returns Take(Sort(a, axis, opts...), ranks, axis), without sorting.
+// Nth returns Take(Sort(a, axis, opts...), ranks, axis), by selection unless the ranks are many.
 func Nth(a *array.Array, ranks Operand, axis int, opts ...Option) *array.Array {
 	return ordered(opts, func(o dtype.Order) primitive.Primitive { return primitive.Nth{Axis: axis, Order: o} }, a, asArray(ranks))
 }

@@ -1,7 +1,7 @@
 package primitive
 
 import (
-	"math"
+	"fmt"
 
 	"example.com/ordo/backend"
 	"example.com/ordo/backend/cpu"
@@ -18,11 +18,15 @@ type TopK struct {
 
 // Infer implements [Primitive].
 func (p TopK) Infer(in []backend.Spec) ([]backend.Spec, error) {
-	out, err := PartialSort{Axis: p.Axis, Stop: min(p.K, math.MaxInt-1)}.Infer(in)
+	axis, err := checkRows(in, 1, p.Axis, dtype.Descending)
 	if err != nil {
 		return nil, err
 	}
-	return append(out, backend.Spec{DType: dtype.Uint32, Shape: out[0].Shape}), nil
+	if n := in[0].Shape[axis]; p.K < 0 || p.K > n {
+		return nil, fmt.Errorf("%w: cannot take %d of %d elements", backend.ErrShape, p.K, n)
+	}
+	shape := replaced(in[0].Shape, axis, p.K)
+	return append(in[:0], backend.Spec{DType: in[0].DType, Shape: shape}, backend.Spec{DType: dtype.Uint32, Shape: shape}), nil
 }
 
 // EvalCPU implements [Primitive].

@@ -48,7 +48,7 @@ def as_of(
         previous, following = bisect.bisect_right(elements, v) - 1, bisect.bisect_left(elements, v)
         choices = {Direction.PREVIOUS: [previous], Direction.NEXT: [following]}.get(direction, [previous, following])
         if present := [i for i in choices if 0 <= i < len(elements)]:
-            best = min(present, key=lambda i: distance(i, v))
+            best = min(present, key=lambda i: (distance(i, v), math.isinf(elements[i]) and math.isfinite(v)))
             return best, distance(best, v) <= limit.item()
         return last if direction is Direction.NEXT else 0, False
 

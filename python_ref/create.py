@@ -46,4 +46,6 @@ def linspace(start: float, stop: float, n: int, dtype: DType) -> Array:
     if n <= 1:
         return from_numbers([start] * n, dtype)
     step = (stop - start) / (n - 1)
+    if start != stop and abs(step) < 2.0**-1022 and dtype == dtypes.FLOAT64:  # where a rounded step could pass stop
+        return linspace(start * 2.0**200, stop * 2.0**200, n, dtype) / 2.0**200
     return from_numbers([*(start + i * step for i in range(n - 1)), stop], dtype)

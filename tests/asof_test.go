@@ -102,6 +102,16 @@ func TestAsOfMeasuresIntegersExactly(t *testing.T) {
 	})
 }
 
+func TestAsOfPrefersAFarNumberToAnInfinity(t *testing.T) {
+	onEachDevice(t, func(t *testing.T, dev array.Device) {
+		const far = 3e38
+		below, _ := ops.AsOf(vec(dev, float32(math.Inf(-1)), far), vec[float32](dev, -far), ops.Nearest)
+		checkSlice[uint32](t, below, 1)
+		above, _ := ops.AsOf(vec(dev, -far, float32(math.Inf(1))), vec[float32](dev, far), ops.Nearest)
+		checkSlice[uint32](t, above, 0)
+	})
+}
+
 func TestBadAsOf(t *testing.T) {
 	onEachDevice(t, func(t *testing.T, dev array.Device) {
 		good, unsorted := vec[int32](dev, 1, 2), vec[int32](dev, 1, 3, 2)

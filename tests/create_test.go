@@ -72,6 +72,11 @@ func TestRampsOfFloats(t *testing.T) {
 	})
 }
 
+func TestLinspaceOfSubnormalsStaysInOrder(t *testing.T) {
+	const tiny = math.SmallestNonzeroFloat64
+	checkSlice(t, ops.Linspace(0, 3*tiny, 6, dtype.Float64), 0, tiny, tiny, 2*tiny, 2*tiny, 3*tiny)
+}
+
 func TestLongRamps(t *testing.T) {
 	onEachDevice(t, func(t *testing.T, dev array.Device) {
 		n := scaled(300001, 30001)

@@ -280,6 +280,28 @@ func TestChainOfAThousandOpsPeaksAtAFewArrays(t *testing.T) {
 	})
 }
 
+func TestSeriesPeaksAtAFewArrays(t *testing.T) {
+	needPools(t)
+	const terms, allowed = 60, 10
+	onEachDevice(t, func(t *testing.T, dev array.Device) {
+		n := 1 << 18
+		if emulated(dev) {
+			n = 1 << 10
+		}
+		ones := vec(dev, slices.Repeat([]int64{1}, n)...)
+		mustEval(t, ones)
+		sum, term := ones, ones
+		for range terms { // each term is deeper than the sum before it
+			term = ops.Add(ops.Multiply(term, ones), 1)
+			sum = ops.Add(sum, term)
+		}
+		if arrays := allocatedOn(dev, func() { mustEval(t, sum) }) / (8 * n); arrays > allowed {
+			t.Errorf("%d terms allocate the memory of %d arrays", terms, arrays)
+		}
+		checkSlice(t, sum, slices.Repeat([]int64{(terms + 1) * (terms + 2) / 2}, n)...)
+	})
+}
+
 func TestChainAddsNoLaunchOnAGPU(t *testing.T) {
 	dev, probe := probed(t)
 	s := source{newRand(t), dev}

@@ -200,6 +200,15 @@ func TestScatterAddOfSpecialFloats(t *testing.T) {
 	})
 }
 
+func TestScatterAddReachesThePartBesideANaN(t *testing.T) {
+	onEachDevice(t, func(t *testing.T, dev array.Device) {
+		got, err := array.Item[complex64](ops.ScatterAdd(vec(dev, complex(float32(nan), 1)), 0, 2i, 0))
+		if err != nil || imag(got) != 3 {
+			t.Errorf("got %v and %v, want an imaginary part of 3", got, err)
+		}
+	})
+}
+
 func TestScatterAddRoundsOnce(t *testing.T) {
 	onEachDevice(t, func(t *testing.T, dev array.Device) {
 		bins := ops.Zeros(u8.dt, 2560).To(dev)

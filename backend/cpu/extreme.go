@@ -34,7 +34,7 @@ func (f *finder) find(c *Context) error {
 	if tasks <= grain {
 		return f.findTasks(c, 0, tasks)
 	}
-	shared := *f
+	shared := *f // as in foldSegments
 	return c.Parallel(tasks, grain, func(from, to int) error { return shared.findTasks(c, from, to) })
 }
 

@@ -23,7 +23,7 @@ func (f *rowFinder) find(c *Context, values []byte, positions []uint32) error {
 	case f.outer <= grain:
 		return f.findInShort(values, positions, 0, f.outer)
 	default:
-		shared := *f
+		shared := *f // as in foldSegments
 		return c.Parallel(f.outer, grain, func(from, to int) error { return shared.findInShort(values, positions, from, to) })
 	}
 }

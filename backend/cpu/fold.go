@@ -21,7 +21,7 @@ const (
 	// foldSegment is long enough that the hardware prefetches each of its eight parts, which together read memory
 	// faster than one would, and short enough that its next level stays in the cache.
 	foldSegment = 64 << 10
-	maxLevels   = 6 // of a segment
+	maxLevels   = 6 // of a segment: 8^6 is the first power of 8 that reaches it
 
 	// narrowMax is the widest row for which a level is folded as a whole. Wider ones are folded a row at a
 	// time, which needs memory for only eight rows of each level.
@@ -32,15 +32,10 @@ const (
 	tileBytes = 32 << 10
 )
 
-// A grid is a stream seen with three axes, of which the middle one is folded or scanned.
-type grid struct {
-	src             stream
-	outer, n, inner int
-}
-
 // A folder folds a grid in one type.
 type folder struct {
 	grid
+	c      *Context
 	op     backend.Op
 	d      dtype.DType
 	shift  int       // the logarithm of d's size
@@ -48,8 +43,8 @@ type folder struct {
 	tile   int       // the most columns in a task
 }
 
-func newFolder(g grid, op backend.Op, d dtype.DType) folder {
-	f := folder{g, op, d, bits.TrailingZeros(uint(d.Size())), simd.Tiers[0].Stream.Fold[op][d], g.inner}
+func newFolder(c *Context, g grid, op backend.Op, d dtype.DType) folder {
+	f := folder{g, c, op, d, bits.TrailingZeros(uint(d.Size())), simd.Tiers[0].Stream.Fold[op][d], g.inner}
 	if g.inner > narrowMax {
 		f.tile = min(g.inner, tileBytes/d.Size())
 		if procs := runtime.GOMAXPROCS(0); procs > 1 && f.tile*min(g.n, foldSegment) > streamGrain {
@@ -67,18 +62,18 @@ func divideUp(a, b int) int { return a/b + min(a%b, 1) }
 
 // fold sets dst, of outer by inner elements, to the folds. If there is more than one segment, it returns the
 // folds of those, of outer by segments by inner elements, in memory that the caller should recycle.
-func (f *folder) fold(c *Context, dst []byte) (partial *mem.Block, err error) {
+func (f *folder) fold(dst []byte) (partial *mem.Block, err error) {
 	if f.n <= foldSegment {
-		return nil, f.foldSegments(c, dst)
+		return nil, f.foldSegments(dst)
 	}
 	if partial, err = mem.Get(len(dst) * f.segments()); err != nil {
 		return nil, err
 	}
-	if err := f.foldSegments(c, partial.Bytes); err != nil {
+	if err := f.foldSegments(partial.Bytes); err != nil {
 		return nil, err
 	}
-	upper := newFolder(grid{packedStream(f.d, partial.Bytes), f.outer, f.segments(), f.inner}, f.op, f.d)
-	above, err := upper.fold(c, dst)
+	upper := newFolder(f.c, grid{packedStream(f.d, partial.Bytes), f.outer, f.segments(), f.inner}, f.op, f.d)
+	above, err := upper.fold(dst)
 	if above != nil {
 		mem.Put(above)
 	}
@@ -86,17 +81,17 @@ func (f *folder) fold(c *Context, dst []byte) (partial *mem.Block, err error) {
 }
 
 // foldSegments sets dst to the fold of each segment.
-func (f *folder) foldSegments(c *Context, dst []byte) error {
+func (f *folder) foldSegments(dst []byte) error {
 	tasks, grain := f.outer*f.segments()*f.tiles(), streamGrain/(min(f.n, foldSegment)*f.tile)
 	if tasks <= grain && (f.d != dtype.Bool || f.n <= foldSegment) {
 		return f.foldTasks(dst, 0, tasks, nil)
 	}
-	shared := *f
+	shared := *f // so that f escapes to the heap only where there are threads
 	var v *verdicts
 	if f.d == dtype.Bool && f.n > foldSegment {
 		v = newVerdicts(dst, f.op, f.outer*f.tiles())
 	}
-	err := c.Parallel(tasks, grain, func(from, to int) error { return shared.foldTasks(dst, from, to, v) })
+	err := f.c.Parallel(tasks, grain, func(from, to int) error { return shared.foldTasks(dst, from, to, v) })
 	if errors.Is(err, errDecided) {
 		return nil
 	}
@@ -124,8 +119,8 @@ func (f *folder) foldTasks(dst []byte, from, to int, v *verdicts) error {
 		if lane := outer*tiles + tile; v == nil || !v.decided[lane].Load() {
 			if f.inner <= narrowMax {
 				f.foldNarrow(result, first, n, block.Bytes)
-			} else {
-				f.foldWide(result, first, n, block.Bytes)
+			} else if f.foldWide(result, first, n, block.Bytes); f.c.Err() != nil {
+				return f.c.Err()
 			}
 			if v != nil && v.decide(lane, result) {
 				return errDecided

@@ -16,7 +16,7 @@ const (
 
 func (f *folder) scratchElems() int {
 	if f.inner <= narrowMax {
-		return gatherRoom + 2*nextLevel(min(f.n, foldSegment))*f.inner*f.batch()
+		return gatherRoom + 2*nextLevel(min(f.n, foldSegment))*f.inner*f.slabsPerBatch()
 	}
 	return (bits.Len(uint(min(f.n, foldSegment)))/3 + 1) * simd.FoldRows * f.tile // for each level
 }
@@ -27,13 +27,12 @@ func nextLevel(n int) int { return (n + simd.FoldRows - 1) / simd.FoldRows }
 // batchElems is how many elements of short slabs are folded together. They stay in the first-level cache.
 const batchElems = 2048
 
-// batch returns the number of slabs that are folded together.
-func (f *folder) batch() int { return max(batchElems/(f.n*f.inner), 1) }
+func (f *folder) slabsPerBatch() int { return max(batchElems/(f.n*f.inner), 1) }
 
 // foldSlabs folds some of the slabs of a grid, each of which is one segment and fits in the room to gather it.
 func (f *folder) foldSlabs(dst []byte, from, to int, scratch []byte) {
 	slab, row := f.n*f.inner, f.inner<<f.shift
-	for step := f.batch(); from < to; from += step {
+	for step := f.slabsPerBatch(); from < to; from += step {
 		count := min(step, to-from)
 		if f.isTruth() && f.n > narrowMax {
 			for i := from; i < from+count; i++ {
@@ -79,7 +78,8 @@ func (f *folder) foldNarrow(dst []byte, first, n int, scratch []byte) {
 	}
 }
 
-// foldWide folds a tile of n rows, which starts at an element of the stream, depth first.
+// foldWide folds a tile of n rows, which starts at an element of the stream, depth first. It gives up
+// if it is told to stop.
 func (f *folder) foldWide(dst []byte, first, n int, scratch []byte) {
 	lengths := [maxLevels + 1]int{n}
 	top := 0
@@ -99,6 +99,9 @@ func (f *folder) foldElement(dst []byte, first int, lengths []int, i int, scratc
 	}
 	if last == 0 {
 		f.foldSource(dst, first+i*f.inner, step*f.inner, rows, scratch)
+		return
+	}
+	if f.c.Err() != nil {
 		return
 	}
 	for row := range rows {

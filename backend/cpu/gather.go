@@ -55,7 +55,8 @@ type gatherer struct {
 func (g *gatherer) gather(s *scratch, lo, hi int) error {
 	if g.width == 1 && g.Stride == 1 && g.origins.isConstant() && g.Length > 0 {
 		table := g.origins.data[g.origins.layout.Offset*g.size:][:g.Length*g.size]
-		if lo += g.lookUp(s, table, lo, hi); lo == hi {
+		narrow, wide := g.indices.readPlain(s.buffer(0), lo, hi, g.Length)
+		if lo += movers[g.size].lookUp(g.dst[lo*g.size:], table, narrow, wide); lo == hi {
 			return nil
 		}
 	}
@@ -64,15 +65,15 @@ func (g *gatherer) gather(s *scratch, lo, hi int) error {
 	if err != nil {
 		return err
 	}
-	rest := positions
-	for r, n := range g.origins.runs(lo, hi) {
+	for rest := positions; len(rest) > 0; {
+		r, n := g.origins.runAt(hi-len(rest), hi)
 		for i, index := range rest[:n] {
 			rest[i] = int64(r.offset+i*r.stride) + index*int64(g.Stride)
 		}
 		rest = rest[n:]
 	}
 	if g.width == 1 {
-		pick(run{g.dst, lo, 1}, packed(g.origins.data), positions, g.size)
+		movers[g.size].pick(run{g.dst, lo, 1}, packed(g.origins.data), positions)
 	} else {
 		for i, position := range positions {
 			move(run{g.dst, (lo + i) * g.width, 1}, run{g.origins.data, int(position), g.widthStride}, g.width, g.size)
@@ -100,38 +101,4 @@ func (g *gatherer) readIndices(s *scratch, lo, hi int) (indices []int64, outside
 		n += int(simd.Bit(indices[i] != index))
 	}
 	return indices, outside[:n], nil
-}
-
-// lookUp gathers from a table of adjacent elements with no pass over the indices, if they are of a common type.
-// It stops at one that needs more than that, and returns how many it has done.
-func (g *gatherer) lookUp(s *scratch, table []byte, lo, hi int) int {
-	narrow, wide := g.indices.readPlain(s.buffer(0), lo, hi, g.Length)
-	if narrow != nil {
-		return lookUp(g.dst[lo*g.size:], table, narrow, g.size)
-	}
-	return lookUp(g.dst[lo*g.size:], table, wide, g.size)
-}
-
-func lookUp[I uint32 | uint64](dst, table []byte, indices []I, size int) int {
-	switch size {
-	case 1:
-		return lookUpAs(dst, table, indices)
-	case 4:
-		return lookUpAs(mem.As[uint32](dst), mem.As[uint32](table), indices)
-	case 8:
-		return lookUpAs(mem.As[uint64](dst), mem.As[uint64](table), indices)
-	default:
-		return 0
-	}
-}
-
-func lookUpAs[T any, I uint32 | uint64](dst, table []T, indices []I) int {
-	dst = dst[:len(indices)]
-	for i, index := range indices {
-		if uint64(index) >= uint64(len(table)) {
-			return i
-		}
-		dst[i] = table[index]
-	}
-	return len(indices)
 }

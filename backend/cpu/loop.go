@@ -6,7 +6,6 @@ import (
 	"example.com/ordo/backend"
 	"example.com/ordo/backend/cpu/internal/simd"
 	"example.com/ordo/dtype"
-	"example.com/ordo/internal/mem"
 )
 
 // A loop computes one term on blocks of adjacent elements.
@@ -79,7 +78,7 @@ func (l *loop) runAhead(dst []byte, src *operands, n int, ahead *byte) {
 	case backend.ConvertTerm:
 		dtype.Convert(l.DType, dst, l.types[0], x)
 	default:
-		where(l.DType.Size(), dst, x, y, part(src[2], l.types[2]))
+		movers[l.DType.Size()].where(dst, x, y, part(src[2], l.types[2]))
 	}
 }
 
@@ -118,27 +117,4 @@ func apply(op backend.Op, d dtype.DType, dst, x, y []byte) {
 func convert(to dtype.DType, dst []byte, from dtype.DType, src []byte) {
 	l := newLoop(backend.Term{Kind: backend.ConvertTerm, DType: to}, from, from, from)
 	l.run(dst, &operands{src, src, src}, len(src)/from.Size())
-}
-
-func where(size int, dst, cond, x, y []byte) {
-	switch size {
-	case 1:
-		whereAs[uint8](dst, cond, x, y)
-	case 2:
-		whereAs[uint16](dst, cond, x, y)
-	case 4:
-		whereAs[uint32](dst, cond, x, y)
-	case 8:
-		whereAs[uint64](dst, cond, x, y)
-	default:
-		whereAs[[2]uint64](dst, cond, x, y)
-	}
-}
-
-func whereAs[T any](out, cond, a, b []byte) {
-	n := len(cond)
-	dst, x, y := mem.As[T](out)[:n], mem.As[T](a)[:n], mem.As[T](b)[:n]
-	for i, c := range cond {
-		dst[i] = [2]T{y[i], x[i]}[c&1] // a branch would often be mispredicted
-	}
 }

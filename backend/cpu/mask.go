@@ -43,16 +43,17 @@ func (c *Context) PackMask(words, count, mask backend.View) error {
 type selection struct {
 	words  []uint32
 	length int   // of the mask
-	starts []int // how many are selected before each piece of streamGrain elements, and then in all
+	piece  int   // elements of it, in whole words
+	starts []int // how many are selected before each piece, and then in all
 }
 
-// selectionOf returns up to the given number of a packed mask's true elements.
-func (c *Context) selectionOf(words []uint32, length, limit int) (selection, error) {
-	s := selection{words, length, make([]int, divideUp(length, streamGrain)+1)}
-	const grain = 32 // pieces, which take a few microseconds each
-	err := c.Parallel(len(s.starts)-1, grain, func(from, to int) error {
+// selectionOf returns up to the given number of a packed mask's true elements, each of which picks width others.
+func (c *Context) selectionOf(words []uint32, length, limit, width int) (selection, error) {
+	size := max(streamGrain/width/backend.MaskBits, 1) * backend.MaskBits
+	s := selection{words, length, size, make([]int, divideUp(length, size)+1)}
+	err := c.Parallel(s.pieces(), backend.MaskBits*streamGrain/size, func(from, to int) error {
 		for piece := from; piece < to; piece++ {
-			s.starts[piece+1] = simd.Count(words[piece*streamGrain/backend.MaskBits : min((piece+1)*streamGrain, length)/backend.MaskBits])
+			s.starts[piece+1] = simd.Count(words[piece*size/backend.MaskBits : min((piece+1)*size, length)/backend.MaskBits])
 		}
 		return nil
 	})
@@ -72,8 +73,8 @@ func (s *selection) size() int   { return s.starts[s.pieces()] }
 // with no other bits set, and the range that their elements take in the selection.
 func (s *selection) each(buf *scratch, piece int, f func(words []uint32, lo, hi, at, n int)) {
 	at, end := s.starts[piece], s.starts[piece+1]
-	for lo := piece * streamGrain; at < end; lo += maskBlock {
-		hi := min(lo+maskBlock, s.length)
+	for lo := piece * s.piece; at < end; lo += maskBlock {
+		hi := min(lo+maskBlock, (piece+1)*s.piece, s.length)
 		words := s.words[lo/backend.MaskBits : divideUp(hi, backend.MaskBits)]
 		n := simd.Count(words)
 		if n > end-at {
@@ -99,7 +100,7 @@ func positionsOf(buf *scratch, words []uint32, n, first int) []uint32 {
 // shape, which may be empty. Rows that are left over get the 0-d fill.
 func (c *Context) NonZero(out, words, fill backend.View, shape []int) error {
 	dst, rank := mem.As[uint32](out.Bytes()), len(shape)
-	s, err := c.selectionOf(mem.As[uint32](words.Bytes()), backend.Size(shape), len(dst)/rank)
+	s, err := c.selectionOf(mem.As[uint32](words.Bytes()), backend.Size(shape), len(dst)/rank, 1)
 	if err != nil {
 		return err
 	}
@@ -148,7 +149,7 @@ func (c *Context) Filter(out, in, words, fill backend.View, axis int) error {
 	if err != nil {
 		return err
 	}
-	s, err := c.selectionOf(mem.As[uint32](words.Bytes()), g.n, out.Shape[axis])
+	s, err := c.selectionOf(mem.As[uint32](words.Bytes()), g.n, out.Shape[axis], g.inner)
 	if err != nil {
 		return err
 	}
@@ -170,16 +171,19 @@ func (c *Context) Filter(out, in, words, fill backend.View, axis int) error {
 					return
 				}
 				for i, row := range positionsOf(buf, words, n, 0) {
+					if g.inner > blockElems && c.Err() != nil {
+						return
+					}
 					start := (first + lo + int(row)) * g.inner
 					g.src.readInto(dst[(at+i)*item:], start, start+g.inner)
 				}
 			})
 		}
-		return nil
+		return c.Err()
 	})
 }
 
-// pickBlock stores those of elements [lo, hi) whose bits are set at the start of dst.
+// pickBlock stores those of elements [from, to) whose bits are set at the start of dst.
 func pickBlock(buf *scratch, dst []byte, src *stream, words []uint32, from, to int) {
 	size := src.dtype.Size()
 	for lo := from; lo < to; lo += blockElems {

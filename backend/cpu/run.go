@@ -15,6 +15,22 @@ type run struct {
 // packed returns the run of adjacent elements that starts at b.
 func packed(b []byte) run { return run{b, 0, 1} }
 
+// A mover holds the loops that move elements of one size, whatever their type.
+type mover struct {
+	rows  func(dst, src run, n, rows, dstStep, srcStep int)
+	pick  func(dst, src run, index []int64)
+	where func(dst, cond, x, y []byte)
+
+	// lookUp copies table[i] to dst for each i of whichever indices are not nil. It stops at one that is out of
+	// range, and returns how many it has done.
+	lookUp func(dst, table []byte, narrow []uint32, wide []uint64) int
+}
+
+// movers is the one dispatch on the size of an element.
+var movers = [...]mover{1: moverOf[uint8](), 2: moverOf[uint16](), 4: moverOf[uint32](), 8: moverOf[uint64](), 16: moverOf[[2]uint64]()}
+
+func moverOf[T any]() mover { return mover{moveRows[T], pick[T], where[T], lookUp[T]} }
+
 // move copies n elements of the given size.
 func move(dst, src run, n, size int) {
 	switch {
@@ -23,13 +39,8 @@ func move(dst, src run, n, size int) {
 	case dst.stride == 1 && src.stride == 0:
 		repeat(dst.data[dst.offset*size:][:n*size], src.data[src.offset*size:][:size])
 	default:
-		movers[size](dst, src, n, 1, 0, 0)
+		movers[size].rows(dst, src, n, 1, 0, 0)
 	}
-}
-
-// movers holds moveRows for each size of element.
-var movers = [...]func(dst, src run, n, rows, dstStep, srcStep int){
-	1: moveRows[uint8], 2: moveRows[uint16], 4: moveRows[uint32], 8: moveRows[uint64], 16: moveRows[[2]uint64],
 }
 
 // repeat fills dst with copies of a pattern.
@@ -65,24 +76,35 @@ func moveRun[T any](dst, src *T, n, dstStride, srcStride int) {
 }
 
 // pick copies element index[i] of src to element i of dst.
-func pick[I uint32 | int64](dst, src run, index []I, size int) {
-	switch size {
-	case 1:
-		pickAs[uint8](dst, src, index)
-	case 2:
-		pickAs[uint16](dst, src, index)
-	case 4:
-		pickAs[uint32](dst, src, index)
-	case 8:
-		pickAs[uint64](dst, src, index)
-	default:
-		pickAs[[2]uint64](dst, src, index)
-	}
-}
-
-func pickAs[T any, I uint32 | int64](dst, src run, index []I) {
+func pick[T any](dst, src run, index []int64) {
 	to, from := mem.As[T](dst.data), mem.As[T](src.data)
 	for i, j := range index {
 		to[dst.offset+i*dst.stride] = from[src.offset+int(j)*src.stride]
+	}
+}
+
+func lookUp[T any](dst, table []byte, narrow []uint32, wide []uint64) int {
+	if narrow != nil {
+		return lookUpAt(mem.As[T](dst), mem.As[T](table), narrow)
+	}
+	return lookUpAt(mem.As[T](dst), mem.As[T](table), wide)
+}
+
+func lookUpAt[T any, I uint32 | uint64](dst, table []T, indices []I) int {
+	dst = dst[:len(indices)]
+	for i, index := range indices {
+		if uint64(index) >= uint64(len(table)) {
+			return i
+		}
+		dst[i] = table[index]
+	}
+	return len(indices)
+}
+
+func where[T any](out, cond, a, b []byte) {
+	n := len(cond)
+	dst, x, y := mem.As[T](out)[:n], mem.As[T](a)[:n], mem.As[T](b)[:n]
+	for i, c := range cond {
+		dst[i] = [2]T{y[i], x[i]}[c&1] // a branch would often be mispredicted
 	}
 }

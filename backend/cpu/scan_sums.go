@@ -61,6 +61,7 @@ type rowSummer[T simd.Summand] struct {
 	sums *simd.Sums[T]
 }
 
+// sumSegment is a piece of work for a thread. Shorter ones would lengthen the serial pass over their totals.
 const sumSegment = 64 * blockElems
 
 func (s rowSummer[T]) scan(c *Context) error {

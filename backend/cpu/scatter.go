@@ -34,8 +34,11 @@ func (c *Context) Scatter(out, indices, updates backend.View, axis int, op backe
 	if err := s.scatter(c, wide.Bytes); err != nil {
 		return err
 	}
-	// An element that was NaN keeps its bits, which the round trip would not.
-	sums := backend.View{Buffer: &backend.Buffer{Bytes: wide.Bytes}, DType: s.d, Layout: backend.RowMajor(out.Shape)}
+	// A part that was NaN keeps its bits, which the round trip would not.
+	parts := func(b []byte, d dtype.DType) backend.View {
+		return backend.View{Buffer: &backend.Buffer{Bytes: b}, DType: d.Part(), Layout: backend.RowMajor([]int{len(b) / d.Part().Size()})}
+	}
+	out, sums := parts(out.Bytes(), out.DType), parts(wide.Bytes, s.d)
 	const before, after, isNaN, rounded = 0, 1, backend.MaxInputs, backend.MaxInputs + 1
 	return c.Compute(out, &backend.Formula{Inputs: []backend.View{out, sums}, Terms: []backend.Term{
 		{Kind: backend.CompareTerm, Accept: unequal, DType: dtype.Bool, Args: [...]uint8{before, before, before}},
@@ -64,11 +67,11 @@ func (s *scatterer) scatter(c *Context, dst []byte) error {
 	}
 	return c.withScratch(s.outer, gatherGrain/(s.n*s.inner), func(buf *scratch, from, to int) error {
 		for outer := from; outer < to; outer++ {
-			for lo := 0; lo < s.n; lo += blockElems {
+			for lo, rows := 0, min(max(gatherGrain/s.inner, 1), blockElems); lo < s.n; lo += rows {
 				if err := c.Err(); err != nil {
 					return err
 				}
-				if err := s.scatterBlock(buf, dst[outer*slab:][:slab], outer*s.n, lo, min(lo+blockElems, s.n)); err != nil {
+				if err := s.scatterBlock(buf, dst[outer*slab:][:slab], outer*s.n, lo, min(lo+rows, s.n)); err != nil {
 					return err
 				}
 			}

@@ -121,6 +121,9 @@ func rowsOf(v backend.View, axis int) stream {
 const sortGrain = 16 << 10
 
 func (c *Context) order(out, in backend.View, o ordering) error {
+	if out.Size() == 0 {
+		return nil
+	}
 	o.n, o.m, o.dst, o.src = in.Shape[o.Axis], out.Shape[o.Axis], rowsOf(out, o.Axis), rowsOf(in, o.Axis)
 	return c.Parallel(in.Size()/o.n, sortGrain/max(o.n, o.m), func(from, to int) error { return o.run(c, from, to) })
 }

@@ -40,8 +40,7 @@ func Sort[T dtype.Ordered](x []T) {
 	}
 }
 
-// sortNumbers first tries what Go's own comparisons can do in less time than keys take to make: a tiny slice, one that
-// rises, and one that strictly falls.
+// sortNumbers sorts a tiny slice by Go's own comparisons, in less time than its keys would take to make.
 func sortNumbers[K dtype.Key, T integer | float](x []T, d dtype.DType) {
 	const tiny = 4
 	if len(x) > tiny {
@@ -57,6 +56,7 @@ func sortNumbers[K dtype.Key, T integer | float](x []T, d dtype.DType) {
 	}
 }
 
+// sortTrend does so for a short slice that rises, or that strictly falls.
 func sortTrend[K dtype.Key, T integer | float](x []T, d dtype.DType) {
 	const vectorMin = 512 // the length from which a vector loop finds the trend sooner, if there is one
 	if len(x) < vectorMin || simd.SortOf[K](simd.Tiers[0]).NetworkMax == 0 {
@@ -107,7 +107,7 @@ func checkSort(dst, n int) {
 
 func sortSlice[K dtype.Key](x []K, d dtype.DType) {
 	coder := dtype.NewCoder[K](d, dtype.Ascending)
-	if len(x) > sorting.FewMax || !sorting.SortFew(x, coder) {
+	if len(x) > sorting.TinyMax || !sorting.SortTiny(x, coder) {
 		sortMany(x, coder)
 	}
 }

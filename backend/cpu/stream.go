@@ -1,7 +1,6 @@
 package cpu
 
 import (
-	"iter"
 	"math"
 
 	"example.com/ordo/backend"
@@ -60,32 +59,14 @@ func (s *stream) isPacked() bool { return len(s.layout.Shape) == 1 && s.layout.S
 // isConstant reports whether the elements are all the same one.
 func (s *stream) isConstant() bool { return len(s.layout.Shape) == 1 && s.layout.Strides[0] == 0 }
 
-// runs yields the runs that make up elements [lo, hi), each with its length.
-func (s *stream) runs(lo, hi int) iter.Seq2[run, int] {
-	return func(yield func(run, int) bool) {
-		l := &s.layout
-		last := len(l.Shape) - 1
-		r := run{s.data, l.Position(lo), l.Strides[last]}
-		if last == 0 {
-			yield(r, hi-lo)
-			return
-		}
-		// Step along the last two axes, and divide only when they wrap.
-		columns, rows := l.Shape[last], l.Shape[last-1]
-		column, row := lo%columns, lo/columns%rows
-		for {
-			n := min(columns-column, hi-lo)
-			if lo += n; !yield(r, n) || lo == hi {
-				return
-			}
-			if row++; row < rows {
-				r.offset += l.Strides[last-1] - column*r.stride
-			} else {
-				r.offset, row = l.Position(lo), 0
-			}
-			column = 0
-		}
+// runAt returns the run that starts at element lo, and how much of it comes before hi.
+func (s *stream) runAt(lo, hi int) (run, int) {
+	l := &s.layout
+	last, n := len(l.Shape)-1, hi-lo
+	if last > 0 {
+		n = min(n, l.Shape[last]-lo%l.Shape[last])
 	}
+	return run{s.data, l.Position(lo), l.Strides[last]}, n
 }
 
 // inPlace returns the memory of elements [lo, hi) if they are adjacent, and otherwise nil.
@@ -113,38 +94,39 @@ func (s *stream) read(buf []byte, lo, hi int) []byte {
 		s.program.run(buf, lo, hi)
 		return buf[:(hi-lo)*size]
 	}
-	s.transfer(buf, lo, hi, false)
+	s.exchange(buf, lo, hi, toBuffer)
 	return buf[:(hi-lo)*size]
 }
 
 // shortRun is the length below which it is quicker to move runs together, and across rather than along them.
 const shortRun = 32
 
-// transfer copies elements [lo, hi) to the start of buf, or back.
-func (s *stream) transfer(buf []byte, lo, hi int, back bool) {
-	l, size, near := &s.layout, s.dtype.Size(), packed(buf)
-	for last := len(l.Shape) - 1; lo < hi; {
-		far, n := run{s.data, l.Position(lo), l.Strides[last]}, hi-lo
-		if last > 0 {
-			columns := l.Shape[last]
-			if n = min(n, columns-lo%columns); n == columns && columns < shortRun {
-				rows := min((hi-lo)/columns, l.Shape[last-1]-lo/columns%l.Shape[last-1], blockElems/4)
-				across, farAcross := run{buf, near.offset, columns}, run{s.data, far.offset, l.Strides[last-1]}
-				if n *= rows; back {
-					movers[size](farAcross, across, rows, columns, far.stride, 1)
-				} else {
-					movers[size](across, farAcross, rows, columns, 1, far.stride)
-				}
-				lo, near.offset = lo+n, near.offset+n
-				continue
-			}
+// A direction is the way that elements go between a stream and a buffer.
+type direction bool
+
+const toBuffer, fromBuffer direction = false, true
+
+// exchange copies between elements [lo, hi) and the start of buf.
+func (s *stream) exchange(buf []byte, lo, hi int, d direction) {
+	l, size := &s.layout, s.dtype.Size()
+	for first, last := lo, len(l.Shape)-1; lo < hi; {
+		far, n := s.runAt(lo, hi)
+		near, rows := run{buf, lo - first, 1}, 1
+		if last > 0 && n == l.Shape[last] && n < shortRun {
+			rows = min((hi-lo)/n, l.Shape[last-1]-lo/n%l.Shape[last-1], blockElems/4)
 		}
-		if back {
-			move(far, near, n, size)
-		} else {
+		farAcross, nearAcross := run{s.data, far.offset, l.Strides[max(last-1, 0)]}, run{buf, near.offset, n}
+		switch {
+		case rows == 1 && d == toBuffer:
 			move(near, far, n, size)
+		case rows == 1:
+			move(far, near, n, size)
+		case d == toBuffer:
+			movers[size].rows(nearAcross, farAcross, rows, n, 1, far.stride)
+		default:
+			movers[size].rows(farAcross, nearAcross, rows, n, far.stride, 1)
 		}
-		lo, near.offset = lo+n, near.offset+n
+		lo += n * rows
 	}
 }
 
@@ -173,4 +155,4 @@ func (s *stream) readAs(d dtype.DType, buf []byte, lo, hi int) []byte {
 }
 
 // write stores src as elements [lo, hi).
-func (s *stream) write(src []byte, lo, hi int) { s.transfer(src, lo, hi, true) }
+func (s *stream) write(src []byte, lo, hi int) { s.exchange(src, lo, hi, fromBuffer) }

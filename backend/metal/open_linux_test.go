@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -31,7 +32,7 @@ func emulate(t *testing.T, m *fakeMetal) {
 		_, parameters, _ := strings.Cut(source, "\nKERNEL(")
 		parameters, _, _ = strings.Cut(parameters, ")")
 		return func(table [][]byte, groups, _ size) {
-			buffers := table[2:][:strings.Count(parameters, "Buffer<")]
+			buffers := table[2:][:strings.Count(parameters, "Buffer<")+backend.MaxInputs*strings.Count(parameters, "FORMULA_BUFFERS")]
 			if err := runOn(d, program, gpu.Launch{Blocks: int(groups.width), Params: table[0]}, buffers); err != nil {
 				t.Error(err)
 			}
@@ -52,7 +53,7 @@ func runOn(d gpu.Driver, p gpu.Program, l gpu.Launch, buffers [][]byte) error {
 		l.Buffers, errs = append(l.Buffers, region), append(errs, d.Upload(region, b))
 	}
 	errs = append(errs, d.Launch(p, l))
-	for i, b := range buffers {
+	for i, b := range slices.Backward(buffers) { // an unused input may be bound to the output's memory
 		errs = append(errs, d.Download(b, l.Buffers[i]))
 	}
 	return errors.Join(errs...)

@@ -48,7 +48,10 @@ func SortOf[K dtype.Key](t *Tier) *Sort[K] {
 // FewMax is the longest row that [Sort.Rows] takes on every tier.
 const FewMax = 16
 
-// Rows sorts each row of n keys, of which there are at most NetworkMax or [FewMax].
+// RowMax returns the longest row that Rows takes.
+func (s *Sort[K]) RowMax() int { return max(s.NetworkMax, FewMax) }
+
+// Rows sorts each row of n keys.
 func (s *Sort[K]) Rows(dst, src []K, n int) {
 	if network := s.networks[bits.Len(uint(n-1))]; network != nil {
 		network(dst[:len(src)], src, n)

@@ -11,7 +11,7 @@ import (
 
 // ArgSort stores, for each row of n elements of src, the positions that sort it.
 func (s *Sorter[K]) ArgSort(dst []uint32, src []K, n int) error {
-	if n <= max(simd.SortOf[int32](s.tier).NetworkMax, simd.FewMax) {
+	if n <= simd.SortOf[int32](s.tier).RowMax() {
 		s.argSortShort(dst, src, n)
 		return nil
 	}

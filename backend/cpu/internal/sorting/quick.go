@@ -16,7 +16,7 @@ type quick[K dtype.Key] struct {
 	tier    *simd.Tier
 	loops   *simd.Sort[K]
 	threads Threads
-	buffers [3][]K // of one length
+	buffers [3][]K // in which a part has the same range
 }
 
 // The buffers of a quick.
@@ -74,7 +74,7 @@ func (q *quick[K]) finish(p *part[K]) {
 		if p.buffer != output {
 			copy(dst, src)
 		}
-	case len(src) <= max(q.loops.NetworkMax, simd.FewMax):
+	case len(src) <= q.loops.RowMax():
 		q.loops.Rows(dst, src, len(src))
 	default:
 		q.radix(p)

@@ -23,7 +23,7 @@ func (s *Sorter[K]) Partition(dst Result[K], row []K, k int) error {
 // PartialSort stores, in order, the elements of as many ranks from start on as dst has room for.
 func (s *Sorter[K]) PartialSort(dst Result[K], row []K, start int) error {
 	stop := start + len(dst.Values) + len(dst.Positions)
-	if len(row) <= max(s.loops.NetworkMax, simd.FewMax) {
+	if len(row) <= s.loops.RowMax() {
 		return s.sortAndCut(dst, row, start)
 	}
 

@@ -54,6 +54,9 @@ const (
 func borrow[T any](block **mem.Block, n int) (_ []T, err error) {
 	bytes := min(n, math.MaxInt/8) * mem.SizeOf[T]()
 	if *block == nil || cap((*block).Bytes) < bytes {
+		if *block != nil {
+			mem.Put(*block)
+		}
 		if *block, err = mem.Get(bytes); err != nil {
 			return nil, err
 		}

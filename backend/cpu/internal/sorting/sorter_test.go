@@ -152,9 +152,9 @@ func TestEveryMethodOnEveryTier(t *testing.T) {
 }
 
 func testEveryMethod[K dtype.Key](t *testing.T, s *Sorter[K]) {
-	lengths := []int{FewMax, simd.FewMax + 1, 257, sieveMin}
+	lengths := []int{TinyMax, simd.FewMax + 1, 257, sieveMin}
 	if !testing.Short() {
-		lengths = append(lengths, 1, FewMax+1, 128, 129, 256, tallyMin, narrowMax, narrowMax+1, 4*nintherMax+1)
+		lengths = append(lengths, 1, TinyMax+1, 128, 129, 256, tallyMin, narrowMax, narrowMax+1, 4*nintherMax+1)
 	}
 	for _, n := range lengths {
 		row := makeRow(n, tiedBits[K])
@@ -163,11 +163,11 @@ func testEveryMethod[K dtype.Key](t *testing.T, s *Sorter[K]) {
 		if testing.Short() {
 			continue
 		}
-		few := slices.Clone(row[:min(n, FewMax)])
-		if want := checkSorts(t, s, row[:len(few)]); SortFew(few, s.coder) {
-			checkValues(t, "SortFew", few, want, row)
+		few := slices.Clone(row[:min(n, TinyMax)])
+		if want := checkSorts(t, s, row[:len(few)]); SortTiny(few, s.coder) {
+			checkValues(t, "SortTiny", few, want, row)
 		} else if !s.coder.IsFloat() || !slices.Equal(few, row[:len(few)]) {
-			t.Errorf("SortFew gives up on %v, and leaves %v", row[:len(few)], few)
+			t.Errorf("SortTiny gives up on %v, and leaves %v", row[:len(few)], few)
 		}
 
 		must(t, s.Sort(row, row, n))

@@ -17,8 +17,18 @@ type tally[K dtype.Key] struct {
 	distinct []K
 	order    []uint32 // the slot of each of those, by key
 
-	multiplier uint64
+	hash
 }
+
+// A hash is a multiplication that carries every bit of an element to the top, and a shift that leaves only those.
+type hash struct {
+	multiplier uint64
+	shift      uint
+}
+
+const golden = 0x9e3779b97f4a7c15
+
+func (h hash) of(element int64) int { return int(uint64(element) * h.multiplier >> (h.shift % 64)) }
 
 type slot[K dtype.Key] struct {
 	element K      // in a free slot, one that does not hash to it
@@ -34,21 +44,20 @@ const (
 	tallyBits = 13
 	tallyLoad = 16
 
-	// hashShift leaves enough bits of a product for the largest table.
-	hashShift = 48
+	// maxProbes is how far an element may be from its slot. A row that needs more is quicker to sort.
+	maxProbes = 8
 )
 
 // tally returns the tally of a row, which must be closed, or nil if it has too many distinct elements, or equal
-// ones with different bits.
+// ones with different bits. It is nil too if memory is refused or the threads are told to stop, as the caller will be.
 func (s *Sorter[K]) tally(row []K) *tally[K] {
 	if len(row) < tallyMin || uint64(len(row)) >= math.MaxUint32 { // a count must have room for one more
 		return nil
 	}
-	const golden = 0x9e3779b97f4a7c15
 	size, multiplier := min(bits.Len(uint(len(row)))-1, tallyBits), uint64(golden)
 	limit := 1 << size / tallyLoad
 	if width := 8 * mem.SizeOf[K](); width <= 16 && len(row) >= 4<<width { // a slot for every possible element
-		size, multiplier, limit = width, 1<<hashShift, 1<<width
+		size, multiplier, limit = width, 1<<(64-width), 1<<width
 	} else if !repeats(row, limit) {
 		return nil
 	}
@@ -57,7 +66,7 @@ func (s *Sorter[K]) tally(row []K) *tally[K] {
 	if err != nil {
 		return nil
 	}
-	t := &tally[K]{memory: memory, multiplier: multiplier}
+	t := &tally[K]{memory: memory, hash: hash{multiplier, uint(64 - size)}}
 	lists := memory.Bytes[len(memory.Bytes)-limit*(4+mem.SizeOf[K]()):]
 	t.slots, t.distinct, t.order = mem.As[slot[K]](memory.Bytes)[:1<<size], mem.As[K](lists[4*limit:])[:0:limit], mem.As[uint32](lists)
 	mem.Fill(t.slots, slot[K]{element: row[0]})
@@ -83,7 +92,7 @@ func repeats[K dtype.Key](row []K, limit int) bool {
 	)
 	picked, hits := sample(room[:min(max(limit/2, 24), len(room))], row), 0
 	for _, x := range picked {
-		last := &seen[uint64(x)*0x9e3779b97f4a7c15>>56]
+		last := &seen[hash{golden, 64 - 8}.of(int64(x))]
 		hits += int(simd.Bit(*last == x))
 		*last = x
 	}
@@ -94,7 +103,7 @@ func (t *tally[K]) close() { mem.Put(t.memory) }
 
 // find returns the slot that holds an element, or the free one that should.
 func (t *tally[K]) find(element K) int {
-	i := int(uint64(element)*t.multiplier>>hashShift) & (len(t.slots) - 1)
+	i := t.of(int64(element))
 	for t.slots[i].count != 0 && t.slots[i].element != element {
 		i = (i + 1) & (len(t.slots) - 1)
 	}
@@ -104,7 +113,7 @@ func (t *tally[K]) find(element K) int {
 // count adds elements, and reports whether there was room for them.
 func (t *tally[K]) count(elements []K) bool {
 	for {
-		if elements = elements[countKnown(t.slots, elements, t.multiplier):]; len(elements) == 0 {
+		if elements = elements[countKnown(t.slots, elements, t.hash):]; len(elements) == 0 {
 			return true
 		}
 		if !t.add(elements[0]) {
@@ -118,7 +127,7 @@ func (t *tally[K]) count(elements []K) bool {
 func (t *tally[K]) add(element K) bool {
 	i := t.find(element)
 	if t.slots[i].count == 0 {
-		if len(t.distinct) == cap(t.distinct) {
+		if len(t.distinct) == cap(t.distinct) || (i-t.of(int64(element)))&(len(t.slots)-1) > maxProbes {
 			return false
 		}
 		t.distinct, t.slots[i].element = append(t.distinct, element), element
@@ -130,10 +139,9 @@ func (t *tally[K]) add(element K) bool {
 // countKnown counts elements until one is not in the slot that it hashes to, and returns how many it counted.
 //
 //go:noinline
-func countKnown[K dtype.Key](slots []slot[K], elements []K, multiplier uint64) int {
-	_ = slots[0]
+func countKnown[K dtype.Key](slots []slot[K], elements []K, h hash) int {
 	for i, element := range elements {
-		s := &slots[int(uint64(element)*multiplier>>hashShift)&(len(slots)-1)]
+		s := &slots[h.of(int64(element))]
 		if s.element != element {
 			return i
 		}
@@ -173,9 +181,9 @@ func (t *tally[K]) positions(dst []uint32, row []K) {
 	for _, i := range t.order { // a count becomes 1 more than the next place, so that it is never 0
 		t.slots[i].count, start = start+1, start+t.slots[i].count
 	}
-	slots, multiplier := t.slots, t.multiplier
+	slots, h := t.slots, t.hash
 	for i, element := range row {
-		s := &slots[int(uint64(element)*multiplier>>hashShift)&(len(slots)-1)]
+		s := &slots[h.of(int64(element))]
 		if s.element != element {
 			s = &slots[t.find(element)]
 		}

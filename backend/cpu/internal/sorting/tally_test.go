@@ -23,7 +23,7 @@ func TestTally(t *testing.T) {
 		defer table.close()
 		var last []int64 // elements that hash to the last slot, from which a search wraps around
 		for x := int64(1); len(last) < limit; x++ {
-			if int(uint64(x)*table.multiplier>>hashShift)&(len(table.slots)-1) == len(table.slots)-1 {
+			if table.of(x) == len(table.slots)-1 {
 				last = append(last, x)
 			}
 		}
@@ -34,8 +34,9 @@ func TestTally(t *testing.T) {
 		}{
 			"as many as fit":          {makeRow(limit, func(r *rand.Rand) int64 { return r.Int64N(1 << 60) }), true},
 			"one too many":            {makeRow(limit+1, func(r *rand.Rand) int64 { return r.Int64N(1 << 60) }), false},
-			"all in one slot":         {last, true},
-			"a zero that is moved on": {append(last[:8:8], 0), true},
+			"a few in one slot":       {last[:maxProbes], true},
+			"too many in one slot":    {last, false},
+			"a zero that is moved on": {append(last[:4:4], 0), true},
 			"one zero and one NaN":    {[]int64{1, 2, math.MinInt64, -1}, true},
 			"both zeros":              {[]int64{1, 2, 0, math.MinInt64}, false},
 			"two NaNs":                {[]int64{1, 2, -1, math.MaxInt64}, false},
@@ -53,4 +54,13 @@ func TestTally(t *testing.T) {
 			})
 		}
 	})
+}
+
+func TestTallyHashPartsOppositeFloats(t *testing.T) {
+	h := hash{golden, 64 - tallyBits}
+	for x := 1.0; x < 100; x++ {
+		if h.of(int64(math.Float64bits(x))) == h.of(int64(math.Float64bits(-x))) {
+			t.Errorf("%v and %v share a slot", x, -x)
+		}
+	}
 }

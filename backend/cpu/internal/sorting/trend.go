@@ -39,7 +39,10 @@ func (s *Sorter[K]) IsSorted(row []K) bool {
 func (s *Sorter[K]) follows(row []K, t trend) (ok, special bool) {
 	b, c := getBuffers(), s.codec()
 	defer b.put()
-	for n := 64; len(row) > 1; n = block { // a short start spares a row that fails early
+	for n, blocks := 64, 1; len(row) > 1; n, blocks = block, blocks+1 { // a short start spares a row that fails early
+		if blocks%(grain/block) == 0 && s.threads.Err() != nil {
+			return false, false
+		}
 		keys, found := c.keys(b, row[:min(len(row), n+1)])
 		earlier, later := keys[:len(keys)-1], keys[1:]
 		if t == falling {

@@ -5,24 +5,24 @@ import (
 	"example.com/ordo/dtype"
 )
 
-// FewMax is the longest row of [SortFew].
-const FewMax = 8
+// TinyMax is the longest row of [SortTiny].
+const TinyMax = 8
 
-// SortFew sorts a row in place, with none of a Sorter's start, and reports whether it could. It may leave one
+// SortTiny sorts a row in place, with none of a Sorter's start, and reports whether it could. It may leave one
 // that has special elements.
-func SortFew[K dtype.Key](row []K, c dtype.Coder[K]) bool {
+func SortTiny[K dtype.Key](row []K, c dtype.Coder[K]) bool {
 	flip, magnitude, inf := c.Flip, c.Magnitude, c.Inf
-	var keys [FewMax]K
+	var keys [TinyMax]K // whose indices are taken modulo its length, which spares their checks
 	var special uint32
 	for i, x := range row {
-		keys[i%FewMax] = x ^ K(int64(x)>>63)&magnitude ^ flip
+		keys[i%TinyMax] = x ^ K(int64(x)>>63)&magnitude ^ flip
 		special |= simd.Bit(x&magnitude > inf) | simd.Bit(x == ^magnitude)
 	}
 	if special != 0 && inf != 0 {
 		return false
 	}
 
-	for i := len(row); i < FewMax; i++ {
+	for i := len(row); i < TinyMax; i++ {
 		keys[i] = dtype.MaxKey[K]()
 	}
 	a, b, x, y := four(keys[0], keys[1], keys[2], keys[3])
@@ -35,7 +35,7 @@ func SortFew[K dtype.Key](row []K, c dtype.Coder[K]) bool {
 	}
 	keys[0], keys[1], keys[2], keys[3] = a, b, x, y
 	for i := range row {
-		key := keys[i%FewMax] ^ flip
+		key := keys[i%TinyMax] ^ flip
 		row[i] = key ^ K(int64(key)>>63)&magnitude
 	}
 	return true
