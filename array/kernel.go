@@ -29,6 +29,7 @@ func (e *evaluation) invoke(n *node, k kernel) (err error) {
 	device := n.gpu()
 	for i := range in {
 		switch v := &in[i]; {
+		case n.traits&primitive.Measures != 0:
 		case v.Formula != nil:
 			err = e.bring(device, v.Formula)
 		case n.traits&primitive.Strided == 0 && !v.IsRowMajor():

@@ -90,8 +90,14 @@ func newNode(p primitive.Primitive, outputs int, inputs []*Array) (*node, error)
 		edges, *list = append(edges, v), append(*list, v.spec())
 	}
 
-	place, err := placeOf(p, edges, *list)
-	var specs []backend.Spec
+	var (
+		place placement
+		specs []backend.Spec
+		err   error
+	)
+	if n.traits&primitive.Measures == 0 {
+		place, err = placeOf(p, edges, *list)
+	}
 	if err == nil {
 		specs, err = p.Infer(*list)
 	}

@@ -14,6 +14,7 @@ import (
 
 	"example.com/ordo/array"
 	"example.com/ordo/backend"
+	"example.com/ordo/backend/gpu"
 	"example.com/ordo/dtype"
 )
 
@@ -153,11 +154,21 @@ func (f *Function) constantsFor(in []*array.Array) []*array.Array {
 	if !ok {
 		copies := make([]*array.Array, len(f.graph.Constants))
 		for i, c := range f.graph.Constants {
-			copies[i] = c.To(device)
+			if copies[i] = c; !staysOnHost(c, device) {
+				copies[i] = c.To(device)
+			}
 		}
 		constants, _ = f.placed.LoadOrStore(device, copies)
 	}
 	return constants.([]*array.Array)
+}
+
+// staysOnHost reports whether a constant is better left unplaced, as it was when it was traced. A kernel takes one
+// element as a parameter, and the host can do a little Float64 arithmetic for a GPU that has none.
+func staysOnHost(c *array.Array, device array.Device) bool {
+	const few = 1024
+	g, ok := device.(*gpu.Device)
+	return c.Size() == 1 || ok && !g.Capabilities().Float64 && c.DType() == dtype.Float64 && c.Size() <= few
 }
 
 // apply builds a graph's steps on the given inputs and constants.

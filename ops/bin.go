@@ -66,7 +66,7 @@ func EvenHistogram(x *array.Array, bins int, opts ...Option) (counts, edges *arr
 	case lo == hi:
 		edges = Linspace(lo-0.5, hi+0.5, bins+1, floatType(x.DType()))
 	default: // a subnormal width may round up enough to pass hi
-		edges = Minimum(Linspace(lo, hi, bins+1, floatType(x.DType())), hi)
+		edges = Linspace(lo, hi, bins+1, floatType(x.DType()))
 	}
 	return histogram(x, edges, &o), edges
 }

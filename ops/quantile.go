@@ -5,7 +5,6 @@ import (
 
 	"example.com/ordo/array"
 	"example.com/ordo/backend"
-	"example.com/ordo/backend/gpu"
 	"example.com/ordo/dtype"
 )
 
@@ -90,9 +89,6 @@ func newSample(a *array.Array, axis int, opts []Option) (s sample, failed *array
 // lastRank returns n-1 as a 0-d Int64.
 func (s sample) lastRank() *array.Array {
 	n := length(s.rows)
-	if device, ok := s.rows.Device().(*gpu.Device); ok && !device.Capabilities().Float64 {
-		n = array.Scalar(int64(s.rows.Shape()[0])) // positions need Float64, so they start on the host
-	}
 	return require(Subtract(n, 1), truth(n), "the axis is empty")
 }
 

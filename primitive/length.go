@@ -34,7 +34,7 @@ func (p Length) EvalGPU(g *gpu.Context, in, out []backend.View) error {
 }
 
 // Traits states the primitive's [Traits].
-func (Length) Traits() Traits { return plain }
+func (Length) Traits() Traits { return plain | Measures }
 
 // Fuses implements [Fuser].
 func (Length) Fuses(i int) bool { return i == 0 }

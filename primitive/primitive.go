@@ -46,6 +46,8 @@ const (
 	Infallible
 	// Validates means that the kernel checks its inputs, and so runs even if every output is empty.
 	Validates
+	// Measures means that the kernel reads only its inputs' shapes, so that it runs on the host wherever they are.
+	Measures
 )
 
 // TraitsOf returns the traits that p states, if any.

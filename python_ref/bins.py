@@ -44,7 +44,6 @@ def even_histogram(
         raise ArgumentError(f"{bins} bins from {lo} to {hi}")
     margin = 0.5 if lo == hi else 0
     edges = linspace(lo - margin, hi + margin, bins + 1, dtype)
-    edges = np.minimum(edges, edges[-1])
     return histogram(x, edges, weights=weights), edges
 
 

@@ -116,7 +116,7 @@ func TestEvenHistogramHoldsEveryElementAndAgreesWithItsEdges(t *testing.T) {
 func TestEvenHistogramKeepsItsEdgesInRange(t *testing.T) {
 	const tiny = math.SmallestNonzeroFloat64
 	counts, found := ops.EvenHistogram(array.FromSlice([]float64{3 * tiny, 4 * tiny}), 5, ops.Range(0, 3*tiny))
-	checkSlice(t, found, 0, tiny, 2*tiny, 3*tiny, 3*tiny, 3*tiny)
+	checkSlice(t, found, 0, tiny, tiny, 2*tiny, 2*tiny, 3*tiny)
 	checkSlice[int64](t, counts, 0, 0, 0, 0, 1)
 }
 

@@ -23,7 +23,7 @@ var loops = [...]struct {
 	compare func(accept dtype.Relation, dst, a, b []byte) bool
 	scatter func(op backend.Op, dst []byte, narrow []uint32, wide []uint64, updates []byte) int
 }{
-	dtype.Bool:       {applyBool, compare[uint8], nil},
+	dtype.Bool:       {applyBool, compare[uint8], scatterBools},
 	dtype.Uint8:      {applyInteger[uint8], compare[uint8], scatterElements[uint8]},
 	dtype.Uint16:     {applyInteger[uint16], compare[uint16], scatterElements[uint16]},
 	dtype.Uint32:     {applyInteger[uint32], compare[uint32], scatterElements[uint32]},
@@ -32,12 +32,12 @@ var loops = [...]struct {
 	dtype.Int16:      {applyInteger[int16], compare[int16], scatterElements[int16]},
 	dtype.Int32:      {applyInteger[int32], compare[int32], scatterElements[int32]},
 	dtype.Int64:      {applyInteger[int64], compare[int64], scatterElements[int64]},
-	dtype.Float16:    {chooseHalf[dtype.F16], nil, nil},
-	dtype.BFloat16:   {chooseHalf[dtype.BF16], nil, nil},
+	dtype.Float16:    {chooseHalf[dtype.F16], nil, scatterElements[uint16]},
+	dtype.BFloat16:   {chooseHalf[dtype.BF16], nil, scatterElements[uint16]},
 	dtype.Float32:    {applyFloat[float32], compare[float32], scatterElements[float32]},
 	dtype.Float64:    {applyFloat[float64], compare[float64], scatterElements[float64]},
-	dtype.Complex64:  {applyComplex[complex64, float32], nil, nil},
-	dtype.Complex128: {applyComplex[complex128, float64], nil, nil},
+	dtype.Complex64:  {applyComplex[complex64, float32], equate[complex64], scatterComplex[complex64]},
+	dtype.Complex128: {applyComplex[complex128, float64], equate[complex128], scatterComplex[complex128]},
 }
 
 // typed returns three blocks as slices that the compiler knows to be of one length.

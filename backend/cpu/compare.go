@@ -47,3 +47,15 @@ func compare[T integer | float](accept dtype.Relation, dst, a, b []byte) bool {
 	}
 	return true
 }
+
+// equate is compare for a type that has no operator of order.
+func equate[T complex64 | complex128](accept dtype.Relation, dst, a, b []byte) bool {
+	if accept != dtype.Equal && accept != unequal {
+		return false
+	}
+	x, y, flip := mem.As[T](a)[:len(dst)], mem.As[T](b)[:len(dst)], simd.Bit(accept == unequal)
+	for i := range dst {
+		dst[i] = uint8(simd.Bit(x[i] == y[i]) ^ flip)
+	}
+	return true
+}

@@ -53,10 +53,10 @@ type gatherer struct {
 }
 
 func (g *gatherer) gather(s *scratch, lo, hi int) error {
-	if g.width == 1 && g.Stride == 1 && g.origins.isConstant() && g.Length > 0 {
-		table := g.origins.data[g.origins.layout.Offset*g.size:][:g.Length*g.size]
+	if g.width == 1 && g.origins.isConstant() && g.Length > 0 {
+		table := run{g.origins.data, g.origins.layout.Offset, g.Stride}
 		narrow, wide := g.indices.readPlain(s.buffer(0), lo, hi, g.Length)
-		if lo += movers[g.size].lookUp(g.dst[lo*g.size:], table, narrow, wide); lo == hi {
+		if lo += movers[g.size].lookUp(g.dst[lo*g.size:], table, g.Length, narrow, wide); lo == hi {
 			return nil
 		}
 	}
@@ -79,8 +79,14 @@ func (g *gatherer) gather(s *scratch, lo, hi int) error {
 			move(run{g.dst, (lo + i) * g.width, 1}, run{g.origins.data, int(position), g.widthStride}, g.width, g.size)
 		}
 	}
-	for i := 0; i < len(outside) && g.Bounds == backend.Filled; i++ {
-		repeat(g.dst[(lo+int(outside[i]))*g.width*g.size:][:g.width*g.size], g.Fill.Bytes())
+	switch {
+	case g.Bounds != backend.Filled:
+	case g.width == 1:
+		movers[g.size].put(g.dst[lo*g.size:], outside, g.Fill.Bytes())
+	default:
+		for _, i := range outside {
+			repeat(g.dst[(lo+int(i))*g.width*g.size:][:g.width*g.size], g.Fill.Bytes())
+		}
 	}
 	return nil
 }

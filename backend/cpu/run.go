@@ -3,6 +3,7 @@ package cpu
 import (
 	"unsafe"
 
+	"example.com/ordo/backend/cpu/internal/simd"
 	"example.com/ordo/internal/mem"
 )
 
@@ -20,16 +21,17 @@ type mover struct {
 	rows  func(dst, src run, n, rows, dstStep, srcStep int)
 	pick  func(dst, src run, index []int64)
 	where func(dst, cond, x, y []byte)
+	put   func(dst []byte, places []uint16, element []byte)
 
-	// lookUp copies table[i] to dst for each i of whichever indices are not nil. It stops at one that is out of
-	// range, and returns how many it has done.
-	lookUp func(dst, table []byte, narrow []uint32, wide []uint64) int
+	// lookUp copies element i of a table of the given length to dst, for each i of whichever indices are not nil.
+	// It stops at one that is out of range, and returns how many it has done.
+	lookUp func(dst []byte, table run, length int, narrow []uint32, wide []uint64) int
 }
 
 // movers is the one dispatch on the size of an element.
 var movers = [...]mover{1: moverOf[uint8](), 2: moverOf[uint16](), 4: moverOf[uint32](), 8: moverOf[uint64](), 16: moverOf[[2]uint64]()}
 
-func moverOf[T any]() mover { return mover{moveRows[T], pick[T], where[T], lookUp[T]} }
+func moverOf[T any]() mover { return mover{moveRows[T], pick[T], where[T], put[T], lookUp[T]} }
 
 // move copies n elements of the given size.
 func move(dst, src run, n, size int) {
@@ -39,7 +41,14 @@ func move(dst, src run, n, size int) {
 	case dst.stride == 1 && src.stride == 0:
 		repeat(dst.data[dst.offset*size:][:n*size], src.data[src.offset*size:][:size])
 	default:
-		movers[size].rows(dst, src, n, 1, 0, 0)
+		if gather, whole := simd.Tiers[0].Stream.Gather[size], n&^(simd.MapElems-1); gather != nil && whole > 0 && dst.stride == 1 {
+			_, _ = dst.data[(dst.offset+whole)*size-1], src.data[(src.offset+(whole-1)*src.stride+1)*size-1]
+			gather(&dst.data[dst.offset*size], &src.data[src.offset*size], whole, src.stride*size)
+			dst.offset, src.offset, n = dst.offset+whole, src.offset+whole*src.stride, n-whole
+		}
+		if n > 0 {
+			movers[size].rows(dst, src, n, 1, 0, 0)
+		}
 	}
 }
 
@@ -48,9 +57,6 @@ func repeat(dst, pattern []byte) { mem.Repeat(dst, copy(dst, pattern)) }
 
 // moveRows copies rows of n elements, whose starts are the given numbers of elements apart.
 func moveRows[T any](dst, src run, n, rows, dstStep, srcStep int) {
-	if n == 0 {
-		return
-	}
 	// The corners bound every element, so the loop needs no checks.
 	to, from := mem.As[T](dst.data), mem.As[T](src.data)
 	for _, row := range [...]int{0, rows - 1} {
@@ -83,20 +89,31 @@ func pick[T any](dst, src run, index []int64) {
 	}
 }
 
-func lookUp[T any](dst, table []byte, narrow []uint32, wide []uint64) int {
-	if narrow != nil {
-		return lookUpAt(mem.As[T](dst), mem.As[T](table), narrow)
+// put stores one element at some places.
+func put[T any](dst []byte, places []uint16, element []byte) {
+	to, v := mem.As[T](dst), mem.As[T](element)[0]
+	for _, i := range places {
+		to[i] = v
 	}
-	return lookUpAt(mem.As[T](dst), mem.As[T](table), wide)
 }
 
-func lookUpAt[T any, I uint32 | uint64](dst, table []T, indices []I) int {
+func lookUp[T any](dst []byte, table run, length int, narrow []uint32, wide []uint64) int {
+	elements := mem.As[T](table.data)
+	_ = elements[table.offset+(length-1)*table.stride]
+	if narrow != nil {
+		return lookUpAt(mem.As[T](dst), &elements[table.offset], length, table.stride*mem.SizeOf[T](), narrow)
+	}
+	return lookUpAt(mem.As[T](dst), &elements[table.offset], length, table.stride*mem.SizeOf[T](), wide)
+}
+
+// lookUpAt takes a stride in bytes.
+func lookUpAt[T any, I uint32 | uint64](dst []T, first *T, length, stride int, indices []I) int {
 	dst = dst[:len(indices)]
 	for i, index := range indices {
-		if uint64(index) >= uint64(len(table)) {
+		if uint64(index) >= uint64(length) {
 			return i
 		}
-		dst[i] = table[index]
+		dst[i] = *(*T)(unsafe.Add(unsafe.Pointer(first), int(index)*stride))
 	}
 	return len(indices)
 }

@@ -52,7 +52,7 @@ func divideFloats[T float](x, y T) (quotient, remainder T) {
 }
 
 // firstIf returns x if it is preferred or is NaN, and otherwise y.
-func firstIf[T float | complex64 | complex128](preferred bool, x, y T) T {
+func firstIf[T integer | float | complex64 | complex128](preferred bool, x, y T) T {
 	return [2]T{y, x}[(simd.Bit(preferred)|simd.Bit(x != x))&1] //nolint:gocritic // the test for NaN
 }
 

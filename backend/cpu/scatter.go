@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"example.com/ordo/backend"
+	"example.com/ordo/backend/cpu/internal/simd"
 	"example.com/ordo/dtype"
 	"example.com/ordo/internal/mem"
 )
@@ -83,7 +84,9 @@ func (s *scatterer) scatter(c *Context, dst []byte) error {
 // scatterBlock applies rows [lo, hi) of the slab of updates that starts at a row.
 func (s *scatterer) scatterBlock(buf *scratch, dst []byte, first, lo, hi int) error {
 	loop := loops[s.d].scatter
-	if s.inner == 1 && loop != nil {
+	// Half floats and complex numbers have no loop for extremes, and half floats are added in a wider type.
+	single := s.inner == 1 && (s.op == 0 || s.op == backend.Add || s.d.Is(dtype.Real) && backend.Accumulator(s.d) == s.d)
+	if single {
 		narrow, wide := s.indices.readPlain(buf.buffer(0), lo, hi, s.length)
 		if lo += loop(s.op, dst, narrow, wide, s.updates(buf, first+lo, first+hi)); lo == hi {
 			return nil
@@ -93,7 +96,7 @@ func (s *scatterer) scatterBlock(buf *scratch, dst []byte, first, lo, hi int) er
 	if err != nil {
 		return err
 	}
-	if s.inner == 1 && loop != nil {
+	if single {
 		loop(s.op, dst, nil, mem.As[uint64](indices), s.updates(buf, first+lo, first+hi))
 		return nil
 	}
@@ -119,8 +122,9 @@ func (s *scatterer) updates(buf *scratch, lo, hi int) []byte {
 	return s.src.readAs(s.d, buf.buffer(2), lo, hi)
 }
 
-// scatterElements applies updates to single elements, at whichever indices are not nil. It stops at one that is
-// out of range, and returns how many it has applied.
+// The functions below apply updates to single elements, at whichever indices are not nil. They stop at one that is out
+// of range, and return how many they have applied.
+
 func scatterElements[T integer | float](op backend.Op, dst []byte, narrow []uint32, wide []uint64, updates []byte) int {
 	if narrow != nil {
 		return scatterAt(op, mem.As[T](dst), narrow, mem.As[T](updates))
@@ -128,29 +132,43 @@ func scatterElements[T integer | float](op backend.Op, dst []byte, narrow []uint
 	return scatterAt(op, mem.As[T](dst), wide, mem.As[T](updates))
 }
 
-func scatterAt[T integer | float, I uint32 | uint64](op backend.Op, dst []T, indices []I, updates []T) (n int) {
+func scatterBools(op backend.Op, dst []byte, narrow []uint32, wide []uint64, updates []byte) int {
+	if op == backend.Add {
+		op = backend.Maximum
+	}
+	return scatterElements[uint8](op, dst, narrow, wide, updates)
+}
+
+// scatterComplex only adds and replaces.
+func scatterComplex[T complex64 | complex128](op backend.Op, dst []byte, narrow []uint32, wide []uint64, updates []byte) int {
+	if narrow != nil {
+		return addOrReplace(op, mem.As[T](dst), narrow, mem.As[T](updates))
+	}
+	return addOrReplace(op, mem.As[T](dst), wide, mem.As[T](updates))
+}
+
+func addOrReplace[T integer | float | complex64 | complex128, I uint32 | uint64](op backend.Op, dst []T, indices []I, updates []T) (n int) {
 	updates = updates[:len(indices)]
-	switch op {
-	case backend.Add:
+	if op == backend.Add {
 		for ; n < len(indices) && uint64(indices[n]) < uint64(len(dst)); n++ {
 			dst[indices[n]] += updates[n]
 		}
-	case backend.Minimum:
-		for ; n < len(indices) && uint64(indices[n]) < uint64(len(dst)); n++ {
-			if x, y := dst[indices[n]], updates[n]; !(x <= y) && x == x { //nolint:gocritic,staticcheck // NaNs win
-				dst[indices[n]] = y
-			}
-		}
-	case backend.Maximum:
-		for ; n < len(indices) && uint64(indices[n]) < uint64(len(dst)); n++ {
-			if x, y := dst[indices[n]], updates[n]; !(x >= y) && x == x { //nolint:gocritic,staticcheck // NaNs win
-				dst[indices[n]] = y
-			}
-		}
-	default:
-		for ; n < len(indices) && uint64(indices[n]) < uint64(len(dst)); n++ {
-			dst[indices[n]] = updates[n]
-		}
+		return n
+	}
+	for ; n < len(indices) && uint64(indices[n]) < uint64(len(dst)); n++ {
+		dst[indices[n]] = updates[n]
+	}
+	return n
+}
+
+func scatterAt[T integer | float, I uint32 | uint64](op backend.Op, dst []T, indices []I, updates []T) (n int) {
+	if op != backend.Minimum && op != backend.Maximum {
+		return addOrReplace(op, dst, indices, updates)
+	}
+	greatest := simd.Bit(op == backend.Maximum)
+	for updates = updates[:len(indices)]; n < len(indices) && uint64(indices[n]) < uint64(len(dst)); n++ {
+		x, y := dst[indices[n]], updates[n]
+		dst[indices[n]] = firstIf(simd.Bit(x <= y)&^greatest|simd.Bit(x >= y)&greatest != 0, x, y)
 	}
 	return n
 }

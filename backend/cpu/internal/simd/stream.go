@@ -15,6 +15,9 @@ const MapElems = 32
 // from ahead on, as many bytes as its widest operand or its result takes.
 type Map func(dst, x, y, z, ahead *byte, n int, fixed uint8)
 
+// A Gather copies n elements, a positive multiple of [MapElems], that start at src and are stride bytes apart.
+type Gather func(dst, src *byte, n, stride int)
+
 // A Fold sets n elements at dst to the fold of the elements at the same places in from 1 to [FoldRows] rows,
 // which start at src and are stride bytes apart. Dst overlaps none of them.
 //
@@ -43,6 +46,7 @@ type Stream struct {
 	Compare  [2 * dtype.Unordered][dtypes]Map // by the relations that give true
 	Convert  [dtypes][dtypes]Map              // to, from
 	Where    [dtypes]Map
+	Gather   [17]Gather // by the size of an element
 	Fold     [backend.NumOps][dtypes]Fold
 	Extremes [backend.NumOps][dtypes]Extremes
 }

@@ -35,6 +35,18 @@ func applyAbsInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int,
 func applyAbsInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
+func applyAbsUint8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+
+//go:noescape
+func applyAbsUint16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+
+//go:noescape
+func applyAbsUint32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+
+//go:noescape
+func applyAbsUint64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+
+//go:noescape
 func applyAbsFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
@@ -104,6 +116,9 @@ func applyAddFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n in
 func applyAddFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
+func applyBitwiseOrInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+
+//go:noescape
 func applySubtractInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
@@ -122,6 +137,12 @@ func applySubtractFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte,
 func applySubtractFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
+func applyBitwiseXorInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+
+//go:noescape
+func applyMultiplyInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+
+//go:noescape
 func applyMultiplyInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
@@ -135,6 +156,9 @@ func applyMultiplyFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte,
 
 //go:noescape
 func applyMultiplyFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+
+//go:noescape
+func applyBitwiseAndInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
 func applyDivideFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
@@ -209,9 +233,6 @@ func applyMaximumFloat64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, 
 func applyMaximumBoolAVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyBitwiseAndInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
-
-//go:noescape
 func applyBitwiseAndInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
@@ -219,9 +240,6 @@ func applyBitwiseAndInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte,
 
 //go:noescape
 func applyBitwiseAndInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
-
-//go:noescape
-func applyBitwiseOrInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
 func applyBitwiseOrInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
@@ -233,9 +251,6 @@ func applyBitwiseOrInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, 
 func applyBitwiseOrInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
-func applyBitwiseXorInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
-
-//go:noescape
 func applyBitwiseXorInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
@@ -243,6 +258,24 @@ func applyBitwiseXorInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte,
 
 //go:noescape
 func applyBitwiseXorInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+
+//go:noescape
+func applyLeftShiftInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+
+//go:noescape
+func applyLeftShiftInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+
+//go:noescape
+func applyRightShiftInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+
+//go:noescape
+func applyRightShiftInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+
+//go:noescape
+func applyRightShiftUint32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+
+//go:noescape
+func applyRightShiftUint64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 
 //go:noescape
 func compareLessInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
@@ -483,6 +516,18 @@ func where32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed
 
 //go:noescape
 func where64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+
+//go:noescape
+func gather8AVX2(dst *byte, src *byte, n int, stride int)
+
+//go:noescape
+func gather16AVX2(dst *byte, src *byte, n int, stride int)
+
+//go:noescape
+func gather32AVX2(dst *byte, src *byte, n int, stride int)
+
+//go:noescape
+func gather64AVX2(dst *byte, src *byte, n int, stride int)
 
 //go:noescape
 func foldAddInt64AVX2(dst *byte, src *byte, n int, stride int, rows int, count int, dstStep int, srcStep int)

@@ -332,6 +332,112 @@ turn:
 	VZEROUPPER
 	RET
 
+// func applyAbsUint8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, MMX+
+TEXT ·applyAbsUint8AVX2(SB), NOSPLIT, $0-49
+	MOVQ    dst+0(FP), AX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
+	BTL     $0x00, DX
+	CMC
+	SBBQ    DX, DX
+	ANDQ    $0x00000020, DX
+	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
+
+turn:
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000020, SI
+	VMOVDQU    (BX), Y0
+	VMOVDQU    Y0, (AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
+	VZEROUPPER
+	RET
+
+// func applyAbsUint16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, MMX+
+TEXT ·applyAbsUint16AVX2(SB), NOSPLIT, $0-49
+	MOVQ    dst+0(FP), AX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
+	BTL     $0x00, DX
+	CMC
+	SBBQ    DX, DX
+	ANDQ    $0x00000040, DX
+	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
+
+turn:
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VMOVDQU    (BX), Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(BX), Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
+	VZEROUPPER
+	RET
+
+// func applyAbsUint32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, MMX+
+TEXT ·applyAbsUint32AVX2(SB), NOSPLIT, $0-49
+	MOVQ    dst+0(FP), AX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
+	BTL     $0x00, DX
+	CMC
+	SBBQ    DX, DX
+	ANDQ    $0x00000040, DX
+	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
+
+turn:
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VMOVDQU    (BX), Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(BX), Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
+	VZEROUPPER
+	RET
+
+// func applyAbsUint64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, MMX+
+TEXT ·applyAbsUint64AVX2(SB), NOSPLIT, $0-49
+	MOVQ    dst+0(FP), AX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
+	BTL     $0x00, DX
+	CMC
+	SBBQ    DX, DX
+	ANDQ    $0x00000040, DX
+	MOVQ    x+8(FP), BX
+	MOVQ    ahead+32(FP), SI
+
+turn:
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	VMOVDQU    (BX), Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(BX), Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       DX, BX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000008, CX
+	JA         turn
+	VZEROUPPER
+	RET
+
 // func applyAbsFloat32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 // Requires: AVX, AVX2, MMX+
 TEXT ·applyAbsFloat32AVX2(SB), NOSPLIT, $0-49
@@ -1669,6 +1775,39 @@ turn:
 	VZEROUPPER
 	RET
 
+// func applyBitwiseOrInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyBitwiseOrInt8AVX2(SB), NOSPLIT, $0-49
+	MOVQ    dst+0(FP), AX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
+	BTL     $0x00, DX
+	CMC
+	SBBQ    BX, BX
+	ANDQ    $0x00000020, BX
+	MOVQ    x+8(FP), SI
+	BTL     $0x01, DX
+	CMC
+	SBBQ    DX, DX
+	ANDQ    $0x00000020, DX
+	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
+
+turn:
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000020, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPOR       Y0, Y1, Y0
+	VMOVDQU    Y0, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
+	VZEROUPPER
+	RET
+
 // func applySubtractInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 // Requires: AVX, AVX2, MMX+
 TEXT ·applySubtractInt8AVX2(SB), NOSPLIT, $0-49
@@ -1887,6 +2026,80 @@ turn:
 	VZEROUPPER
 	RET
 
+// func applyBitwiseXorInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyBitwiseXorInt8AVX2(SB), NOSPLIT, $0-49
+	MOVQ    dst+0(FP), AX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
+	BTL     $0x00, DX
+	CMC
+	SBBQ    BX, BX
+	ANDQ    $0x00000020, BX
+	MOVQ    x+8(FP), SI
+	BTL     $0x01, DX
+	CMC
+	SBBQ    DX, DX
+	ANDQ    $0x00000020, DX
+	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
+
+turn:
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000020, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPXOR      Y0, Y1, Y0
+	VMOVDQU    Y0, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
+	VZEROUPPER
+	RET
+
+// func applyMultiplyInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyMultiplyInt8AVX2(SB), NOSPLIT, $0-49
+	MOVQ         dst+0(FP), AX
+	MOVQ         n+40(FP), CX
+	MOVBQZX      fixed+48(FP), DX
+	BTL          $0x00, DX
+	CMC
+	SBBQ         BX, BX
+	ANDQ         $0x00000020, BX
+	MOVQ         x+8(FP), SI
+	BTL          $0x01, DX
+	CMC
+	SBBQ         DX, DX
+	ANDQ         $0x00000020, DX
+	MOVQ         y+16(FP), DI
+	MOVQ         ahead+32(FP), R8
+	MOVQ         $+255, R9
+	VMOVQ        R9, X0
+	VPBROADCASTW X0, Y0
+
+turn:
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000020, R8
+	VMOVDQU    (SI), Y1
+	VMOVDQU    (DI), Y2
+	VPSRLW     $0x08, Y1, Y3
+	VPANDN     Y2, Y0, Y4
+	VPMULLW    Y3, Y4, Y3
+	VPMULLW    Y1, Y2, Y1
+	VPAND      Y1, Y0, Y1
+	VPOR       Y3, Y1, Y1
+	VMOVDQU    Y1, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
+	JA         turn
+	VZEROUPPER
+	RET
+
 // func applyMultiplyInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 // Requires: AVX, AVX2, MMX+
 TEXT ·applyMultiplyInt16AVX2(SB), NOSPLIT, $0-49
@@ -2082,6 +2295,39 @@ turn:
 	ADDQ       DX, DI
 	ADDQ       $0x00000040, AX
 	SUBQ       $0x00000008, CX
+	JA         turn
+	VZEROUPPER
+	RET
+
+// func applyBitwiseAndInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyBitwiseAndInt8AVX2(SB), NOSPLIT, $0-49
+	MOVQ    dst+0(FP), AX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
+	BTL     $0x00, DX
+	CMC
+	SBBQ    BX, BX
+	ANDQ    $0x00000020, BX
+	MOVQ    x+8(FP), SI
+	BTL     $0x01, DX
+	CMC
+	SBBQ    DX, DX
+	ANDQ    $0x00000020, DX
+	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
+
+turn:
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000020, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPAND      Y0, Y1, Y0
+	VMOVDQU    Y0, (AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000020, CX
 	JA         turn
 	VZEROUPPER
 	RET
@@ -2996,39 +3242,6 @@ turn:
 	VZEROUPPER
 	RET
 
-// func applyBitwiseAndInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
-// Requires: AVX, AVX2, MMX+
-TEXT ·applyBitwiseAndInt8AVX2(SB), NOSPLIT, $0-49
-	MOVQ    dst+0(FP), AX
-	MOVQ    n+40(FP), CX
-	MOVBQZX fixed+48(FP), DX
-	BTL     $0x00, DX
-	CMC
-	SBBQ    BX, BX
-	ANDQ    $0x00000020, BX
-	MOVQ    x+8(FP), SI
-	BTL     $0x01, DX
-	CMC
-	SBBQ    DX, DX
-	ANDQ    $0x00000020, DX
-	MOVQ    y+16(FP), DI
-	MOVQ    ahead+32(FP), R8
-
-turn:
-	PREFETCHT0 (R8)
-	ADDQ       $0x00000020, R8
-	VMOVDQU    (SI), Y0
-	VMOVDQU    (DI), Y1
-	VPAND      Y0, Y1, Y0
-	VMOVDQU    Y0, (AX)
-	ADDQ       BX, SI
-	ADDQ       DX, DI
-	ADDQ       $0x00000020, AX
-	SUBQ       $0x00000020, CX
-	JA         turn
-	VZEROUPPER
-	RET
-
 // func applyBitwiseAndInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 // Requires: AVX, AVX2, MMX+
 TEXT ·applyBitwiseAndInt16AVX2(SB), NOSPLIT, $0-49
@@ -3136,39 +3349,6 @@ turn:
 	ADDQ       DX, DI
 	ADDQ       $0x00000040, AX
 	SUBQ       $0x00000008, CX
-	JA         turn
-	VZEROUPPER
-	RET
-
-// func applyBitwiseOrInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
-// Requires: AVX, AVX2, MMX+
-TEXT ·applyBitwiseOrInt8AVX2(SB), NOSPLIT, $0-49
-	MOVQ    dst+0(FP), AX
-	MOVQ    n+40(FP), CX
-	MOVBQZX fixed+48(FP), DX
-	BTL     $0x00, DX
-	CMC
-	SBBQ    BX, BX
-	ANDQ    $0x00000020, BX
-	MOVQ    x+8(FP), SI
-	BTL     $0x01, DX
-	CMC
-	SBBQ    DX, DX
-	ANDQ    $0x00000020, DX
-	MOVQ    y+16(FP), DI
-	MOVQ    ahead+32(FP), R8
-
-turn:
-	PREFETCHT0 (R8)
-	ADDQ       $0x00000020, R8
-	VMOVDQU    (SI), Y0
-	VMOVDQU    (DI), Y1
-	VPOR       Y0, Y1, Y0
-	VMOVDQU    Y0, (AX)
-	ADDQ       BX, SI
-	ADDQ       DX, DI
-	ADDQ       $0x00000020, AX
-	SUBQ       $0x00000020, CX
 	JA         turn
 	VZEROUPPER
 	RET
@@ -3284,39 +3464,6 @@ turn:
 	VZEROUPPER
 	RET
 
-// func applyBitwiseXorInt8AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
-// Requires: AVX, AVX2, MMX+
-TEXT ·applyBitwiseXorInt8AVX2(SB), NOSPLIT, $0-49
-	MOVQ    dst+0(FP), AX
-	MOVQ    n+40(FP), CX
-	MOVBQZX fixed+48(FP), DX
-	BTL     $0x00, DX
-	CMC
-	SBBQ    BX, BX
-	ANDQ    $0x00000020, BX
-	MOVQ    x+8(FP), SI
-	BTL     $0x01, DX
-	CMC
-	SBBQ    DX, DX
-	ANDQ    $0x00000020, DX
-	MOVQ    y+16(FP), DI
-	MOVQ    ahead+32(FP), R8
-
-turn:
-	PREFETCHT0 (R8)
-	ADDQ       $0x00000020, R8
-	VMOVDQU    (SI), Y0
-	VMOVDQU    (DI), Y1
-	VPXOR      Y0, Y1, Y0
-	VMOVDQU    Y0, (AX)
-	ADDQ       BX, SI
-	ADDQ       DX, DI
-	ADDQ       $0x00000020, AX
-	SUBQ       $0x00000020, CX
-	JA         turn
-	VZEROUPPER
-	RET
-
 // func applyBitwiseXorInt16AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
 // Requires: AVX, AVX2, MMX+
 TEXT ·applyBitwiseXorInt16AVX2(SB), NOSPLIT, $0-49
@@ -3419,6 +3566,242 @@ turn:
 	VMOVDQU    32(SI), Y0
 	VMOVDQU    32(DI), Y1
 	VPXOR      Y0, Y1, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000008, CX
+	JA         turn
+	VZEROUPPER
+	RET
+
+// func applyLeftShiftInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyLeftShiftInt32AVX2(SB), NOSPLIT, $0-49
+	MOVQ    dst+0(FP), AX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
+	BTL     $0x00, DX
+	CMC
+	SBBQ    BX, BX
+	ANDQ    $0x00000040, BX
+	MOVQ    x+8(FP), SI
+	BTL     $0x01, DX
+	CMC
+	SBBQ    DX, DX
+	ANDQ    $0x00000040, DX
+	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
+
+turn:
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPSLLVD    Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VPSLLVD    Y1, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
+	VZEROUPPER
+	RET
+
+// func applyLeftShiftInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyLeftShiftInt64AVX2(SB), NOSPLIT, $0-49
+	MOVQ    dst+0(FP), AX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
+	BTL     $0x00, DX
+	CMC
+	SBBQ    BX, BX
+	ANDQ    $0x00000040, BX
+	MOVQ    x+8(FP), SI
+	BTL     $0x01, DX
+	CMC
+	SBBQ    DX, DX
+	ANDQ    $0x00000040, DX
+	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
+
+turn:
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPSLLVQ    Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VPSLLVQ    Y1, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000008, CX
+	JA         turn
+	VZEROUPPER
+	RET
+
+// func applyRightShiftInt32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyRightShiftInt32AVX2(SB), NOSPLIT, $0-49
+	MOVQ    dst+0(FP), AX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
+	BTL     $0x00, DX
+	CMC
+	SBBQ    BX, BX
+	ANDQ    $0x00000040, BX
+	MOVQ    x+8(FP), SI
+	BTL     $0x01, DX
+	CMC
+	SBBQ    DX, DX
+	ANDQ    $0x00000040, DX
+	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
+	VPXOR   Y0, Y0, Y0
+
+turn:
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y1
+	VMOVDQU    (DI), Y2
+	VPCMPGTD   Y1, Y0, Y3
+	VPXOR      Y1, Y3, Y1
+	VPSRLVD    Y2, Y1, Y1
+	VPXOR      Y1, Y3, Y1
+	VMOVDQU    Y1, (AX)
+	VMOVDQU    32(SI), Y1
+	VMOVDQU    32(DI), Y2
+	VPCMPGTD   Y1, Y0, Y3
+	VPXOR      Y1, Y3, Y1
+	VPSRLVD    Y2, Y1, Y1
+	VPXOR      Y1, Y3, Y1
+	VMOVDQU    Y1, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
+	VZEROUPPER
+	RET
+
+// func applyRightShiftInt64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyRightShiftInt64AVX2(SB), NOSPLIT, $0-49
+	MOVQ    dst+0(FP), AX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
+	BTL     $0x00, DX
+	CMC
+	SBBQ    BX, BX
+	ANDQ    $0x00000040, BX
+	MOVQ    x+8(FP), SI
+	BTL     $0x01, DX
+	CMC
+	SBBQ    DX, DX
+	ANDQ    $0x00000040, DX
+	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
+	VPXOR   Y0, Y0, Y0
+
+turn:
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y1
+	VMOVDQU    (DI), Y2
+	VPCMPGTQ   Y1, Y0, Y3
+	VPXOR      Y1, Y3, Y1
+	VPSRLVQ    Y2, Y1, Y1
+	VPXOR      Y1, Y3, Y1
+	VMOVDQU    Y1, (AX)
+	VMOVDQU    32(SI), Y1
+	VMOVDQU    32(DI), Y2
+	VPCMPGTQ   Y1, Y0, Y3
+	VPXOR      Y1, Y3, Y1
+	VPSRLVQ    Y2, Y1, Y1
+	VPXOR      Y1, Y3, Y1
+	VMOVDQU    Y1, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000008, CX
+	JA         turn
+	VZEROUPPER
+	RET
+
+// func applyRightShiftUint32AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyRightShiftUint32AVX2(SB), NOSPLIT, $0-49
+	MOVQ    dst+0(FP), AX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
+	BTL     $0x00, DX
+	CMC
+	SBBQ    BX, BX
+	ANDQ    $0x00000040, BX
+	MOVQ    x+8(FP), SI
+	BTL     $0x01, DX
+	CMC
+	SBBQ    DX, DX
+	ANDQ    $0x00000040, DX
+	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
+
+turn:
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPSRLVD    Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VPSRLVD    Y1, Y0, Y0
+	VMOVDQU    Y0, 32(AX)
+	ADDQ       BX, SI
+	ADDQ       DX, DI
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	JA         turn
+	VZEROUPPER
+	RET
+
+// func applyRightShiftUint64AVX2(dst *byte, x *byte, y *byte, z *byte, ahead *byte, n int, fixed uint8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·applyRightShiftUint64AVX2(SB), NOSPLIT, $0-49
+	MOVQ    dst+0(FP), AX
+	MOVQ    n+40(FP), CX
+	MOVBQZX fixed+48(FP), DX
+	BTL     $0x00, DX
+	CMC
+	SBBQ    BX, BX
+	ANDQ    $0x00000040, BX
+	MOVQ    x+8(FP), SI
+	BTL     $0x01, DX
+	CMC
+	SBBQ    DX, DX
+	ANDQ    $0x00000040, DX
+	MOVQ    y+16(FP), DI
+	MOVQ    ahead+32(FP), R8
+
+turn:
+	PREFETCHT0 (R8)
+	ADDQ       $0x00000040, R8
+	VMOVDQU    (SI), Y0
+	VMOVDQU    (DI), Y1
+	VPSRLVQ    Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    32(SI), Y0
+	VMOVDQU    32(DI), Y1
+	VPSRLVQ    Y1, Y0, Y0
 	VMOVDQU    Y0, 32(AX)
 	ADDQ       BX, SI
 	ADDQ       DX, DI
@@ -6981,6 +7364,224 @@ turn:
 	JA         turn
 	VZEROUPPER
 	RET
+
+// func gather8AVX2(dst *byte, src *byte, n int, stride int)
+// Requires: AVX, AVX2
+TEXT ·gather8AVX2(SB), NOSPLIT, $0-32
+	MOVQ    dst+0(FP), AX
+	MOVQ    src+8(FP), CX
+	MOVQ    n+16(FP), DX
+	MOVQ    stride+24(FP), BX
+	CMPQ    BX, $-1
+	JNE     apart
+	VMOVDQU constant85<>+0(SB), Y0
+
+reversed:
+	SUBQ    $0x20, CX
+	VPERMQ  $0x4e, 1(CX), Y1
+	VPSHUFB Y0, Y1, Y1
+	VMOVDQU Y1, (AX)
+	ADDQ    $0x20, AX
+	SUBQ    $0x20, DX
+	JA      reversed
+	VZEROUPPER
+	RET
+
+apart:
+lanes:
+	VPXOR   X0, X0, X0
+	VPINSRB $0x00, (CX), X0, X0
+	VPINSRB $0x01, (CX)(BX*1), X0, X0
+	LEAQ    (CX)(BX*2), CX
+	VPINSRB $0x02, (CX), X0, X0
+	VPINSRB $0x03, (CX)(BX*1), X0, X0
+	LEAQ    (CX)(BX*2), CX
+	VPINSRB $0x04, (CX), X0, X0
+	VPINSRB $0x05, (CX)(BX*1), X0, X0
+	LEAQ    (CX)(BX*2), CX
+	VPINSRB $0x06, (CX), X0, X0
+	VPINSRB $0x07, (CX)(BX*1), X0, X0
+	LEAQ    (CX)(BX*2), CX
+	VPINSRB $0x08, (CX), X0, X0
+	VPINSRB $0x09, (CX)(BX*1), X0, X0
+	LEAQ    (CX)(BX*2), CX
+	VPINSRB $0x0a, (CX), X0, X0
+	VPINSRB $0x0b, (CX)(BX*1), X0, X0
+	LEAQ    (CX)(BX*2), CX
+	VPINSRB $0x0c, (CX), X0, X0
+	VPINSRB $0x0d, (CX)(BX*1), X0, X0
+	LEAQ    (CX)(BX*2), CX
+	VPINSRB $0x0e, (CX), X0, X0
+	VPINSRB $0x0f, (CX)(BX*1), X0, X0
+	LEAQ    (CX)(BX*2), CX
+	VMOVDQU X0, (AX)
+	ADDQ    $0x10, AX
+	SUBQ    $0x10, DX
+	JA      lanes
+	VZEROUPPER
+	RET
+
+DATA constant85<>+0(SB)/8, $0x08090a0b0c0d0e0f
+DATA constant85<>+8(SB)/8, $0x0001020304050607
+DATA constant85<>+16(SB)/8, $0x08090a0b0c0d0e0f
+DATA constant85<>+24(SB)/8, $0x0001020304050607
+GLOBL constant85<>(SB), RODATA|NOPTR, $32
+
+// func gather16AVX2(dst *byte, src *byte, n int, stride int)
+// Requires: AVX, AVX2
+TEXT ·gather16AVX2(SB), NOSPLIT, $0-32
+	MOVQ    dst+0(FP), AX
+	MOVQ    src+8(FP), CX
+	MOVQ    n+16(FP), DX
+	MOVQ    stride+24(FP), BX
+	CMPQ    BX, $-2
+	JNE     apart
+	VMOVDQU constant86<>+0(SB), Y0
+
+reversed:
+	SUBQ    $0x20, CX
+	VPERMQ  $0x4e, 2(CX), Y1
+	VPSHUFB Y0, Y1, Y1
+	VMOVDQU Y1, (AX)
+	ADDQ    $0x20, AX
+	SUBQ    $0x10, DX
+	JA      reversed
+	VZEROUPPER
+	RET
+
+apart:
+lanes:
+	VPXOR   X0, X0, X0
+	VPINSRW $0x00, (CX), X0, X0
+	VPINSRW $0x01, (CX)(BX*1), X0, X0
+	LEAQ    (CX)(BX*2), CX
+	VPINSRW $0x02, (CX), X0, X0
+	VPINSRW $0x03, (CX)(BX*1), X0, X0
+	LEAQ    (CX)(BX*2), CX
+	VPINSRW $0x04, (CX), X0, X0
+	VPINSRW $0x05, (CX)(BX*1), X0, X0
+	LEAQ    (CX)(BX*2), CX
+	VPINSRW $0x06, (CX), X0, X0
+	VPINSRW $0x07, (CX)(BX*1), X0, X0
+	LEAQ    (CX)(BX*2), CX
+	VMOVDQU X0, (AX)
+	ADDQ    $0x10, AX
+	SUBQ    $0x08, DX
+	JA      lanes
+	VZEROUPPER
+	RET
+
+DATA constant86<>+0(SB)/8, $0x09080b0a0d0c0f0e
+DATA constant86<>+8(SB)/8, $0x0100030205040706
+DATA constant86<>+16(SB)/8, $0x09080b0a0d0c0f0e
+DATA constant86<>+24(SB)/8, $0x0100030205040706
+GLOBL constant86<>(SB), RODATA|NOPTR, $32
+
+// func gather32AVX2(dst *byte, src *byte, n int, stride int)
+// Requires: AVX, AVX2
+TEXT ·gather32AVX2(SB), NOSPLIT, $0-32
+	MOVQ    dst+0(FP), AX
+	MOVQ    src+8(FP), CX
+	MOVQ    n+16(FP), DX
+	MOVQ    stride+24(FP), BX
+	CMPQ    BX, $-4
+	JNE     apart
+	VMOVDQU constant87<>+0(SB), Y0
+
+reversed:
+	SUBQ    $0x20, CX
+	VPERMQ  $0x4e, 4(CX), Y1
+	VPSHUFB Y0, Y1, Y1
+	VMOVDQU Y1, (AX)
+	ADDQ    $0x20, AX
+	SUBQ    $0x08, DX
+	JA      reversed
+	VZEROUPPER
+	RET
+
+apart:
+lanes:
+	VPXOR        Y0, Y0, Y0
+	VPBROADCASTD (CX), Y1
+	VPBLENDD     $0x01, Y1, Y0, Y0
+	VPBROADCASTD (CX)(BX*1), Y1
+	VPBLENDD     $0x02, Y1, Y0, Y0
+	LEAQ         (CX)(BX*2), CX
+	VPBROADCASTD (CX), Y1
+	VPBLENDD     $0x04, Y1, Y0, Y0
+	VPBROADCASTD (CX)(BX*1), Y1
+	VPBLENDD     $0x08, Y1, Y0, Y0
+	LEAQ         (CX)(BX*2), CX
+	VPBROADCASTD (CX), Y1
+	VPBLENDD     $0x10, Y1, Y0, Y0
+	VPBROADCASTD (CX)(BX*1), Y1
+	VPBLENDD     $0x20, Y1, Y0, Y0
+	LEAQ         (CX)(BX*2), CX
+	VPBROADCASTD (CX), Y1
+	VPBLENDD     $0x40, Y1, Y0, Y0
+	VPBROADCASTD (CX)(BX*1), Y1
+	VPBLENDD     $0x80, Y1, Y0, Y0
+	LEAQ         (CX)(BX*2), CX
+	VMOVDQU      Y0, (AX)
+	ADDQ         $0x20, AX
+	SUBQ         $0x08, DX
+	JA           lanes
+	VZEROUPPER
+	RET
+
+DATA constant87<>+0(SB)/8, $0x0b0a09080f0e0d0c
+DATA constant87<>+8(SB)/8, $0x0302010007060504
+DATA constant87<>+16(SB)/8, $0x0b0a09080f0e0d0c
+DATA constant87<>+24(SB)/8, $0x0302010007060504
+GLOBL constant87<>(SB), RODATA|NOPTR, $32
+
+// func gather64AVX2(dst *byte, src *byte, n int, stride int)
+// Requires: AVX, AVX2
+TEXT ·gather64AVX2(SB), NOSPLIT, $0-32
+	MOVQ    dst+0(FP), AX
+	MOVQ    src+8(FP), CX
+	MOVQ    n+16(FP), DX
+	MOVQ    stride+24(FP), BX
+	CMPQ    BX, $-8
+	JNE     apart
+	VMOVDQU constant88<>+0(SB), Y0
+
+reversed:
+	SUBQ    $0x20, CX
+	VPERMQ  $0x4e, 8(CX), Y1
+	VPSHUFB Y0, Y1, Y1
+	VMOVDQU Y1, (AX)
+	ADDQ    $0x20, AX
+	SUBQ    $0x04, DX
+	JA      reversed
+	VZEROUPPER
+	RET
+
+apart:
+lanes:
+	VPXOR        Y0, Y0, Y0
+	VPBROADCASTQ (CX), Y1
+	VPBLENDD     $0x03, Y1, Y0, Y0
+	VPBROADCASTQ (CX)(BX*1), Y1
+	VPBLENDD     $0x0c, Y1, Y0, Y0
+	LEAQ         (CX)(BX*2), CX
+	VPBROADCASTQ (CX), Y1
+	VPBLENDD     $0x30, Y1, Y0, Y0
+	VPBROADCASTQ (CX)(BX*1), Y1
+	VPBLENDD     $0xc0, Y1, Y0, Y0
+	LEAQ         (CX)(BX*2), CX
+	VMOVDQU      Y0, (AX)
+	ADDQ         $0x20, AX
+	SUBQ         $0x04, DX
+	JA           lanes
+	VZEROUPPER
+	RET
+
+DATA constant88<>+0(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constant88<>+8(SB)/8, $0x0706050403020100
+DATA constant88<>+16(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constant88<>+24(SB)/8, $0x0706050403020100
+GLOBL constant88<>(SB), RODATA|NOPTR, $32
 
 // func foldAddInt64AVX2(dst *byte, src *byte, n int, stride int, rows int, count int, dstStep int, srcStep int)
 // Requires: AVX, AVX2
@@ -11761,7 +12362,7 @@ TEXT ·sumRow64AVX2(SB), NOSPLIT, $0-56
 	VPBROADCASTQ 8(DX), Y1
 	VPBROADCASTQ 16(DX), Y2
 	VPBROADCASTQ 24(DX), Y3
-	VPBROADCASTQ constant85<>+0(SB), Y4
+	VPBROADCASTQ constant89<>+0(SB), Y4
 	MOVQ         $+7, BX
 	VMOVQ        BX, X5
 	VPBROADCASTD X5, Y5
@@ -11899,8 +12500,8 @@ group:
 	VZEROUPPER
 	RET
 
-DATA constant85<>+0(SB)/8, $0x8000000000000000
-GLOBL constant85<>(SB), RODATA|NOPTR, $8
+DATA constant89<>+0(SB)/8, $0x8000000000000000
+GLOBL constant89<>(SB), RODATA|NOPTR, $8
 
 // func sumColumns64AVX2(dst []float64, src []float64, sums []float64, excesses []float64)
 // Requires: AVX, AVX2

@@ -137,3 +137,25 @@ func testExtremes[T number](t *testing.T, loop Extremes, op backend.Op, edge gua
 		}
 	}
 }
+
+func TestGathers(t *testing.T) {
+	onEachTier(t, func(t *testing.T, tier *Tier, edge guard.Edge) {
+		const longest, widest = 3 * MapElems, 5
+		rng, in, out := newRand(), newFence[byte](t, longest*widest*8, edge), newFence[byte](t, longest*8, edge)
+		for size, gather := range &tier.Stream.Gather {
+			for stride := -widest; stride <= widest && gather != nil; stride++ {
+				n := MapElems * (1 + rng.IntN(3))
+				src, dst, first := in.take(((n-1)*max(stride, -stride)+1)*size), out.take(n*size), (n-1)*max(-stride, 0)
+				for i := range src {
+					src[i] = byte(rng.Uint32())
+				}
+				gather(&dst[0], &src[first*size], n, stride*size)
+				for i := range n {
+					if want := src[(first+i*stride)*size:][:size]; !bytes.Equal(dst[i*size:][:size], want) {
+						t.Fatalf("element %d of %d, of size %d and stride %d, is %x; want %x", i, n, size, stride, dst[i*size:][:size], want)
+					}
+				}
+			}
+		}
+	})
+}

@@ -74,6 +74,7 @@ func streamLoops() {
 	table.converts()
 	table.halfConverts()
 	table.wheres()
+	table.gathers()
 	table.folds()
 	table.extremes()
 	table.write("../stream_table_amd64.go")

@@ -50,13 +50,21 @@ func mapLoop(name string, width int, operands []int, start func() func(at []Mem,
 
 var (
 	unaryOps  = []string{"Negative", "Abs", "Sqrt", "Exp", "Log", "Floor", "Ceil", "BitwiseNot"}
-	binaryOps = []string{"Add", "Subtract", "Multiply", "Divide", "Minimum", "Maximum", "BitwiseAnd", "BitwiseOr", "BitwiseXor"}
+	binaryOps = []string{"Add", "Subtract", "Multiply", "Divide", "Minimum", "Maximum", "BitwiseAnd", "BitwiseOr", "BitwiseXor", "LeftShift", "RightShift"}
 )
+
+// onBools holds the ops that on Bools are others.
+var onBools = map[string]string{"Add": "BitwiseOr", "Subtract": "BitwiseXor", "Multiply": "BitwiseAnd"}
 
 func (tb *table) applies() {
 	for _, op := range slices.Concat(unaryOps, binaryOps) {
 		for _, n := range numbers {
 			f, like := n.arithmetic(op)
+			name := op
+			if logic, ok := onBools[op]; ok && n.kind == boolean {
+				f, like = n.arithmetic(logic)
+				name = logic
+			}
 			if f == nil {
 				continue
 			}
@@ -64,7 +72,7 @@ func (tb *table) applies() {
 			if slices.Contains(unaryOps, op) {
 				operands = operands[:1]
 			}
-			tb.add(fmt.Sprintf("Apply[backend.%s][dtype.%v]", op, n), fmt.Sprint("apply", op, like), func(name string) {
+			tb.add(fmt.Sprintf("Apply[backend.%s][dtype.%v]", op, n), fmt.Sprint("apply", name, like), func(name string) {
 				mapLoop(name, n.width, operands, func() func([]Mem, int) Op {
 					apply := f(t)
 					return func(at []Mem, i int) Op {

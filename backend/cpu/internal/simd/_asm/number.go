@@ -179,6 +179,30 @@ func multiply64(t target, x, y Op) Op {
 	return t.apply(t.add, t.apply(VPSLLQ, U8(32), cross), t.apply(VPMULUDQ, x, y))
 }
 
+// multiply8 multiplies the even bytes and the odd ones as words.
+func multiply8(t target) func(x, y Op) Op {
+	even := target{t.isa, 2}.constant(0xff)
+	return func(x, y Op) Op {
+		odd := t.apply(VPMULLW, t.apply(VPSRLW, U8(8), x), t.andNot(y, even))
+		return or(t, odd, and(t, t.apply(VPMULLW, x, y), even))
+	}
+}
+
+// rightShift shifts a negative number's complement, since AVX2 has no arithmetic shift of quadwords.
+func (n number) rightShift() function {
+	logical := instructed(nil, nil, VPSRLVD, VPSRLVQ)
+	if n.kind == unsigned {
+		return logical
+	}
+	return func(t target) func(x, y Op) Op {
+		zero := t.zero()
+		return func(x, y Op) Op {
+			negative := t.less(x, zero)
+			return xor(t, logical(t)(xor(t, x, negative), y), negative)
+		}
+	}
+}
+
 func round(mode U8) function {
 	const quiet = 8
 	return method(func(t target, x, _ Op) Op {
@@ -205,10 +229,16 @@ func (n number) arithmetic(op string) (function, number) {
 		}[op], n
 	case bitwise[op] != nil:
 		return bitwise[op], bits
+	case op == "Abs" && n.kind != signed:
+		return method(func(_ target, x, _ Op) Op { return x }), number{unsigned, n.width}
 	case n.kind == boolean:
 		return map[string]function{"BitwiseNot": withConstant(constant(1), xor)}[op], n
-	case op == "Abs" && n.kind == unsigned, op == "Multiply" && n.width == 1:
-		return nil, n
+	case op == "LeftShift" && n.width >= 4:
+		return instructed(nil, nil, VPSLLVD, VPSLLVQ), bits
+	case op == "RightShift" && n.width >= 4:
+		return n.rightShift(), n
+	case op == "Multiply" && n.width == 1:
+		return multiply8, bits
 	case op == "Multiply" && n.width == 8:
 		return method(multiply64), bits
 	}
