@@ -22,22 +22,23 @@ var loops = [...]struct {
 	apply   func(op backend.Op, dst, a, b []byte)
 	compare func(accept dtype.Relation, dst, a, b []byte) bool
 	scatter func(op backend.Op, dst []byte, narrow []uint32, wide []uint64, updates []byte) int
+	scan    func(op backend.Op, dst, src []byte)
 }{
-	dtype.Bool:       {applyBool, compare[uint8], scatterBools},
-	dtype.Uint8:      {applyInteger[uint8], compare[uint8], scatterElements[uint8]},
-	dtype.Uint16:     {applyInteger[uint16], compare[uint16], scatterElements[uint16]},
-	dtype.Uint32:     {applyInteger[uint32], compare[uint32], scatterElements[uint32]},
-	dtype.Uint64:     {applyInteger[uint64], compare[uint64], scatterElements[uint64]},
-	dtype.Int8:       {applyInteger[int8], compare[int8], scatterElements[int8]},
-	dtype.Int16:      {applyInteger[int16], compare[int16], scatterElements[int16]},
-	dtype.Int32:      {applyInteger[int32], compare[int32], scatterElements[int32]},
-	dtype.Int64:      {applyInteger[int64], compare[int64], scatterElements[int64]},
-	dtype.Float16:    {chooseHalf[dtype.F16], nil, scatterElements[uint16]},
-	dtype.BFloat16:   {chooseHalf[dtype.BF16], nil, scatterElements[uint16]},
-	dtype.Float32:    {applyFloat[float32], compare[float32], scatterElements[float32]},
-	dtype.Float64:    {applyFloat[float64], compare[float64], scatterElements[float64]},
-	dtype.Complex64:  {applyComplex[complex64, float32], equate[complex64], scatterComplex[complex64]},
-	dtype.Complex128: {applyComplex[complex128, float64], equate[complex128], scatterComplex[complex128]},
+	dtype.Bool:       {applyBool, compare[uint8], scatterBools, scanRow[uint8]},
+	dtype.Uint8:      {applyInteger[uint8], compare[uint8], scatterElements[uint8], scanRow[uint8]},
+	dtype.Uint16:     {applyInteger[uint16], compare[uint16], scatterElements[uint16], scanRow[uint16]},
+	dtype.Uint32:     {applyInteger[uint32], compare[uint32], scatterElements[uint32], scanRow[uint32]},
+	dtype.Uint64:     {applyInteger[uint64], compare[uint64], scatterElements[uint64], scanRow[uint64]},
+	dtype.Int8:       {applyInteger[int8], compare[int8], scatterElements[int8], scanRow[int8]},
+	dtype.Int16:      {applyInteger[int16], compare[int16], scatterElements[int16], scanRow[int16]},
+	dtype.Int32:      {applyInteger[int32], compare[int32], scatterElements[int32], scanRow[int32]},
+	dtype.Int64:      {applyInteger[int64], compare[int64], scatterElements[int64], scanRow[int64]},
+	dtype.Float16:    {chooseHalf[dtype.F16], nil, scatterElements[uint16], nil},
+	dtype.BFloat16:   {chooseHalf[dtype.BF16], nil, scatterElements[uint16], nil},
+	dtype.Float32:    {applyFloat[float32], compare[float32], scatterElements[float32], scanRow[float32]},
+	dtype.Float64:    {applyFloat[float64], compare[float64], scatterElements[float64], scanRow[float64]},
+	dtype.Complex64:  {applyComplex[complex64, float32], equate[complex64], scatterComplex[complex64], nil},
+	dtype.Complex128: {applyComplex[complex128, float64], equate[complex128], scatterComplex[complex128], nil},
 }
 
 // typed returns three blocks as slices that the compiler knows to be of one length.

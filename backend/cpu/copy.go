@@ -23,8 +23,8 @@ func (c *Context) Copy(out, in backend.View) error {
 }
 
 // panelElems is how many columns of a transposed matrix are read at a time. Each has a cache line and a page of its
-// own, which must last until the next row needs them.
-const panelElems = 128
+// own, which must last until the next row needs them, but fewer leave the result's runs too short to prefetch.
+const panelElems = 512
 
 // isTransposed reports whether v, or an input of its formula, has neighbors in memory along its last axis but one.
 func isTransposed(v backend.View) bool {

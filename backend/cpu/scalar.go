@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/cmplx"
 
+	"example.com/ordo/backend"
 	"example.com/ordo/backend/cpu/internal/simd"
 )
 
@@ -52,8 +53,14 @@ func divideFloats[T float](x, y T) (quotient, remainder T) {
 }
 
 // firstIf returns x if it is preferred or is NaN, and otherwise y.
-func firstIf[T integer | float | complex64 | complex128](preferred bool, x, y T) T {
+func firstIf[T float | complex64 | complex128](preferred bool, x, y T) T {
 	return [2]T{y, x}[(simd.Bit(preferred)|simd.Bit(x != x))&1] //nolint:gocritic // the test for NaN
+}
+
+// beats reports whether Minimum or Maximum gives a later y in place of x. Where that is rare, a branch on it is
+// quicker than firstIf.
+func beats[T integer | float](op backend.Op, y, x T) bool {
+	return (op == backend.Minimum && !(x <= y) || op == backend.Maximum && !(x >= y)) && x == x //nolint:gocritic,staticcheck // NaNs win
 }
 
 // notAfter reports whether x <= y by real and then imaginary part, which a NaN in any part makes false.

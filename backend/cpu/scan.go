@@ -101,15 +101,30 @@ func (s *scanner) foldColumns(dst, src, state []byte, fresh bool) {
 	} else {
 		apply(s.op, s.d, dst[:row], state, src)
 	}
-	if row < simd.MapElems*s.d.Size() {
-		// The Go loops take one element at a time, so each finds the result of the row before.
-		if len(dst) > row {
-			loops[s.d].apply(s.op, dst[row:], dst[:len(dst)-row], src[row:])
-		}
-	} else {
+	switch scan := loops[s.d].scan; {
+	case len(dst) == row:
+	case row == s.d.Size() && scan != nil:
+		scan(s.op, dst, src)
+	case row < simd.MapElems*s.d.Size(): // the Go loops take one element at a time, so each finds the row before done
+		loops[s.d].apply(s.op, dst[row:], dst[:len(dst)-row], src[row:])
+	default:
 		for at := row; at < len(dst); at += row {
 			apply(s.op, s.d, dst[at:][:row], dst[at-row:], src[at:])
 		}
 	}
 	copy(state[:row], dst[len(dst)-row:])
+}
+
+// scanRow goes on from the first of dst, with any op but Add, and keeps the result so far in a register.
+func scanRow[T integer | float](op backend.Op, out, in []byte) {
+	dst, src, _ := typed[T](out, in, in)
+	result := dst[0]
+	for i := 1; i < len(dst); i++ {
+		if op == backend.Multiply {
+			result *= src[i]
+		} else if beats(op, src[i], result) {
+			result = src[i]
+		}
+		dst[i] = result
+	}
 }

@@ -2,7 +2,6 @@ package cpu
 
 import (
 	"example.com/ordo/backend"
-	"example.com/ordo/backend/cpu/internal/simd"
 	"example.com/ordo/dtype"
 	"example.com/ordo/internal/mem"
 )
@@ -165,10 +164,10 @@ func scatterAt[T integer | float, I uint32 | uint64](op backend.Op, dst []T, ind
 	if op != backend.Minimum && op != backend.Maximum {
 		return addOrReplace(op, dst, indices, updates)
 	}
-	greatest := simd.Bit(op == backend.Maximum)
 	for updates = updates[:len(indices)]; n < len(indices) && uint64(indices[n]) < uint64(len(dst)); n++ {
-		x, y := dst[indices[n]], updates[n]
-		dst[indices[n]] = firstIf(simd.Bit(x <= y)&^greatest|simd.Bit(x >= y)&greatest != 0, x, y)
+		if y := updates[n]; beats(op, y, dst[indices[n]]) {
+			dst[indices[n]] = y
+		}
 	}
 	return n
 }
