@@ -86,3 +86,26 @@ func BenchmarkShort(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkResult shows what a new result costs, beside one that is computed into the caller's memory.
+func BenchmarkResult(b *testing.B) {
+	for _, n := range []int{1000, 10_000, 100_000, 1_000_000} {
+		x, y, dst := make([]float32, n), make([]float32, n), make([]float32, n)
+		for i := range x {
+			x[i], y[i] = rand.Float32(), rand.Float32()
+		}
+		for name, read := range map[string]func(a *array.Array) error{
+			"ToSlice": func(a *array.Array) error { _, err := array.ToSlice[float32](a); return err },
+			"CopyTo":  func(a *array.Array) error { return array.CopyTo(dst, a) },
+		} {
+			b.Run(fmt.Sprintf("%s/n=%d", name, n), func(b *testing.B) {
+				for b.Loop() {
+					if err := read(ops.Add(array.Borrow(x), array.Borrow(y))); err != nil {
+						b.Fatal(err)
+					}
+				}
+				b.ReportMetric(float64(b.Elapsed())/float64(b.N*n), "ns/element")
+			})
+		}
+	}
+}

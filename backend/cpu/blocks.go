@@ -13,6 +13,9 @@ const (
 
 	// streamGrain is the number of elements in a piece of work that costs under a nanosecond for each.
 	streamGrain = 128 << 10
+
+	// callElems bounds a call of a vector loop on memory of any length, which would hold up the garbage collector.
+	callElems = 32 << 10
 )
 
 // A scratch is one goroutine's buffers, each large enough for a block of any type.

@@ -11,7 +11,7 @@ func detour(t backend.Term, x, y dtype.DType) dtype.DType {
 	case t.Kind == backend.CompareTerm:
 		for _, d := range [...]dtype.DType{x, y, dtype.Int32, dtype.Float32, dtype.Int64, dtype.Float64} {
 			if d.Holds(x) && d.Holds(y) && loops[d].compare != nil && (d.Is(dtype.Real) || x == y) {
-				if d == x && d == y {
+				if x == y && d == x {
 					return 0
 				}
 				return d

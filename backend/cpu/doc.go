@@ -1,11 +1,11 @@
 // Package cpu holds Ordo's CPU kernels.
 //
-// [SearchSorted] and [Index] work on plain slices, with no graph. The methods of [Context] are the same
-// kernels on views, for primitives to call. Those read inputs of any layout, write row-major outputs, and
+// [SearchSorted], [Index], [Sort] and [ArgSort] work on plain slices, with no graph. The methods of [Context] are
+// the kernels on views, for primitives to call. Those read inputs of any layout, write row-major outputs, and
 // trust their caller to have checked shapes and types.
 //
 // Vector code is chosen when the program starts; see [Tier]. Kernels use up to GOMAXPROCS goroutines when
-// the work repays them, and their results depend on neither choice.
+// the work repays them, and their results depend on neither choice, except for the last bit of Exp and Log.
 package cpu
 
 import "example.com/ordo/backend/cpu/internal/simd"

@@ -116,5 +116,9 @@ func apply(op backend.Op, d dtype.DType, dst, x, y []byte) {
 // convert is [dtype.Convert] on vectors.
 func convert(to dtype.DType, dst []byte, from dtype.DType, src []byte) {
 	l := newLoop(backend.Term{Kind: backend.ConvertTerm, DType: to}, from, from, from)
-	l.run(dst, &operands{src, src, src}, len(src)/from.Size())
+	for n := len(src) / from.Size(); n > 0; n -= callElems {
+		if l.run(dst, &operands{src, src, src}, min(n, callElems)); n > callElems {
+			dst, src = dst[callElems*to.Size():], src[callElems*from.Size():]
+		}
+	}
 }

@@ -41,7 +41,8 @@ func move(dst, src run, n, size int) {
 	case dst.stride == 1 && src.stride == 0:
 		repeat(dst.data[dst.offset*size:][:n*size], src.data[src.offset*size:][:size])
 	default:
-		if gather, whole := simd.Tiers[0].Stream.Gather[size], n&^(simd.MapElems-1); gather != nil && whole > 0 && dst.stride == 1 {
+		for gather := simd.Tiers[0].Stream.Gather[size]; gather != nil && n >= simd.MapElems && dst.stride == 1; {
+			whole := min(n, callElems) &^ (simd.MapElems - 1)
 			_, _ = dst.data[(dst.offset+whole)*size-1], src.data[(src.offset+(whole-1)*src.stride+1)*size-1]
 			gather(&dst.data[dst.offset*size], &src.data[src.offset*size], whole, src.stride*size)
 			dst.offset, src.offset, n = dst.offset+whole, src.offset+whole*src.stride, n-whole

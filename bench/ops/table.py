@@ -195,7 +195,8 @@ OPS = {
     ),
     "Digitize": Op(lambda c: np.digitize(c.x, c.y), values, knots, branches=True, rare=REAL),
     "Histogram": Op(lambda c: np.histogram(c.x, c.y)[0], values, edges, branches=True, rare=ORDINARY),
-    "EvenHistogram": Op(lambda c: np.histogram(c.x, c.k), binnable, dtypes=FLOATS, k=lambda _: 256, rare=WHOLE),
+    # NumPy may round the last edge to below the greatest uint64, where Ordo steps it outward.
+    "EvenHistogram": Op(lambda c: np.histogram(c.x, c.k), binnable, dtypes=FLOATS, k=lambda _: 256, rare=WHOLE[:-1]),
     "Bincount": Op(lambda c: np.bincount(c.x), small, dtypes=("int64", "int32"), rare=BITS, views=VECTOR_VIEWS),
     "Interp": Op(
         lambda c: np.interp(c.x, c.y, c.z),
