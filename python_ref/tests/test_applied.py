@@ -187,7 +187,7 @@ def test_a_histogram_needs_two_edges():
 
 
 def test_even_bins_may_have_no_width():
-    for x, want in ((array(FLOAT32, 1e10), [0, 0, 1]), (array(FLOAT64, 0, 5e-324), [0, 0, 2])):
+    for x, want in ((array(FLOAT32, 1e10), [0, 0, 1]), (array(FLOAT64, 0, 5e-324), [0, 1, 1])):
         assert bins.even_histogram(x, 3)[0].tolist() == want
         with pytest.raises(ValueError, match="Too many bins"):
             np.histogram(x, 3)

@@ -75,17 +75,34 @@ func count(dst []uint32, first int) {
 	}
 }
 
-// reversePositions stores the positions that sort a falling row: each run of equal keys, from the last.
+// reversePositions stores the positions that sort a falling row: all backward, and then each run of equal keys forward.
 func (s *Sorter[K]) reversePositions(dst []uint32, row []K) {
-	c := s.coder
-	for end := len(row); end > 0; {
-		start, key := end-1, c.Key(row[end-1])
-		for start > 0 && c.Key(row[start-1]) == key {
-			start--
-		}
-		count(dst[len(row)-end:len(row)-start], start)
-		end = start
+	n := len(row)
+	for i := range dst {
+		dst[i] = uint32(n - 1 - i)
 	}
+	b, c := getBuffers(), s.codec()
+	defer b.put()
+	run, last := 0, 0                        // the first and the last position of a run
+	for at := 0; at < n-1; at += block - 1 { // blocks overlap by one
+		keys, _ := c.keys(b, row[at:min(at+block, n)])
+		for i := firstTie(keys, 1); i < len(keys); i = firstTie(keys, i+1) {
+			if at+i-1 != last {
+				count(dst[n-1-last:n-run], run)
+				run = at + i - 1
+			}
+			last = at + i
+		}
+	}
+	count(dst[n-1-last:n-run], run)
+}
+
+// firstTie returns the first index from i on whose key equals the one before, or else the number of keys.
+func firstTie[K dtype.Key](keys []K, i int) int {
+	for i < len(keys) && keys[i] != keys[i-1] {
+		i++
+	}
+	return i
 }
 
 // narrowMax is the longest row whose positions leave a 32-bit key enough bits to make ties rare.
@@ -180,13 +197,17 @@ func (o *orderer[P, K]) sort(b *buffers, start, end int, all bool) {
 	}
 	dropped := o.dropped(lo, hi)
 	o.pack(b, start, end, all, lo, dropped)
-	o.quick.sort(whole[P](start, end))
-	if end-start > grain && o.quick.threads.Err() != nil {
+	if o.sortPacked(start, end) != nil { // the threads are told to stop, which the caller will see
 		return
 	}
 	if o.unpack(start, end) && dropped > 0 {
 		o.breakTies(b, start, end)
 	}
+}
+
+func (o *orderer[P, K]) sortPacked(start, end int) error {
+	q := &o.quick
+	return sortKeys(q.tier, q.threads, q.buffers[output][start:end], q.buffers[spare][start:end], q.buffers[output][start:end])
 }
 
 // unpack stores a range of the sorted positions, and reports whether the packed keys of any two of them tie.
@@ -264,7 +285,7 @@ func orderLong[P int32 | int64, K dtype.Key](o orderer[P, K], all bool) error {
 	if err := each(n, grain, func(b *buffers, start, end int) { o.pack(b, start, end, all, lo, dropped) }); err != nil {
 		return err
 	}
-	if err := o.quick.sortAll(whole[P](0, n)); err != nil {
+	if err := o.sortPacked(0, n); err != nil {
 		return err
 	}
 

@@ -7,6 +7,24 @@ import (
 
 // The functions in this file sort keys that are in order but for a few strays, by setting those aside.
 
+// sortKeys sorts src into dst, which may be src, with the help of as much room.
+func sortKeys[K dtype.Key](tier *simd.Tier, threads Threads, dst, room, src []K) error {
+	if seemsSorted(src) {
+		kept, complete := setAside(dst, room, src)
+		if strays := room[:len(src)-kept]; complete {
+			q := newQuick(tier, threads, strays, dst[kept:], strays)
+			if err := q.sortAll(whole[K](0, len(strays))); err != nil {
+				return err
+			}
+			mergeBack(dst, kept, strays)
+			return nil
+		}
+		src = dst
+	}
+	q := newQuick(tier, threads, dst, room, src)
+	return q.sortAll(whole[K](0, len(src)))
+}
+
 // seemsSorted reports whether a sample of neighbors rises almost everywhere, and the keys between them too.
 func seemsSorted[K dtype.Key](keys []K) bool {
 	const pairs = 8

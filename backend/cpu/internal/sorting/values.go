@@ -70,7 +70,7 @@ func (s *Sorter[K]) sortRow(dst, src []K) error {
 	}
 	c := s.codec()
 	if c.isPlain() {
-		return s.sortKeys(dst, room, src)
+		return sortKeys(s.tier, s.threads, dst, room, src)
 	}
 	special, err := s.encode(dst, src)
 	if err != nil {
@@ -81,29 +81,11 @@ func (s *Sorter[K]) sortRow(dst, src []K) error {
 	if special {
 		numbers = kept.note(c, dst, room)
 	}
-	if err := s.sortKeys(numbers, room, numbers); err != nil {
+	if err := sortKeys(s.tier, s.threads, numbers, room, numbers); err != nil {
 		return err
 	}
 	kept.restore(dst)
 	return s.decode(dst)
-}
-
-// sortKeys sorts src into dst, which may be src, with the help of as much room.
-func (s *Sorter[K]) sortKeys(dst, room, src []K) error {
-	if seemsSorted(src) {
-		kept, complete := setAside(dst, room, src)
-		if strays := room[:len(src)-kept]; complete {
-			q := newQuick(s.tier, s.threads, strays, dst[kept:], strays)
-			if err := q.sortAll(whole[K](0, len(strays))); err != nil {
-				return err
-			}
-			mergeBack(dst, kept, strays)
-			return nil
-		}
-		src = dst
-	}
-	q := newQuick(s.tier, s.threads, dst, room, src)
-	return q.sortAll(whole[K](0, len(src)))
 }
 
 // encode is the codec's, on threads.
