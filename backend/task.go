@@ -1,10 +1,6 @@
 package backend
 
-import (
-	"math/bits"
-
-	"example.com/ordo/dtype"
-)
+import "example.com/ordo/dtype"
 
 // The types in this file describe work to the kernels of every device.
 
@@ -20,9 +16,6 @@ type AxisSet uint32
 
 // Has reports whether an axis is in s.
 func (s AxisSet) Has(axis int) bool { return s>>axis&1 != 0 }
-
-// Len returns the number of axes in s.
-func (s AxisSet) Len() int { return bits.OnesCount32(uint32(s)) }
 
 // Size returns the product of the lengths of s's axes in a shape.
 func (s AxisSet) Size(shape []int) int {

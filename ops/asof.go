@@ -35,7 +35,7 @@ func AsOf(sorted *array.Array, values Operand, match Match, opts ...Option) (ind
 	case match > Nearest:
 		failed = firstFailure(sorted, v, failf(backend.ErrValue, "unknown match %d", match))
 	default:
-		failed = anyFailure(realArray(vector(sorted, "sorted"), "sorted"), realArray(v, "values"))
+		failed = firstFailure(realArray(vector(sorted, "sorted"), "sorted"), realArray(v, "values"))
 	}
 	if failed != nil {
 		return failed, failed.Share()

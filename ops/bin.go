@@ -19,7 +19,7 @@ import (
 //
 // So on ascending edges, which include those that are all equal, it is [SearchSorted]. NaN is above every number.
 func Digitize(x Operand, edges *array.Array, side Side) *array.Array {
-	if failed := anyFailure(asArray(x), vector(edges, "edges")); failed != nil {
+	if failed := firstFailure(asArray(x), vector(edges, "edges")); failed != nil {
 		return failed
 	}
 	ascends := IsSorted(edges, 0)
@@ -38,7 +38,7 @@ func Histogram(x, edges *array.Array, opts ...Option) *array.Array {
 	if failed != nil {
 		return firstFailure(x, edges, failed)
 	}
-	if failed := anyFailure(x, vector(edges, "edges")); failed != nil {
+	if failed := firstFailure(x, vector(edges, "edges")); failed != nil {
 		return failed
 	}
 	valid := All(LessEqual(butLast(edges), butFirst(edges)), Init(Greater(length(edges), 1)))
@@ -140,7 +140,7 @@ func (o *options) tally(totals, bins *array.Array) *array.Array {
 		return ScatterAdd(totals, bins, 1, 0)
 	}
 	sums := ScatterAdd(totals, bins, AsType(o.weights, totals.DType()), 0)
-	if errors.Is(sums.Err(), backend.ErrShape) && anyFailure(totals, bins, o.weights) == nil {
+	if errors.Is(sums.Err(), backend.ErrShape) && firstFailure(totals, bins, o.weights) == nil {
 		return failf(backend.ErrShape, "the weights, of shape %v, do not broadcast to %v", o.weights.Shape(), bins.Shape())
 	}
 	return sums

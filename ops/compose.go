@@ -35,16 +35,6 @@ func realArray(a *array.Array, what string) *array.Array {
 	return a
 }
 
-// anyFailure returns an array that carries the error of the first array that has one, or nil if none has.
-func anyFailure(arrays ...*array.Array) *array.Array {
-	for _, a := range arrays {
-		if err := a.Err(); err != nil {
-			return array.Fail(err)
-		}
-	}
-	return nil
-}
-
 func flatten(a *array.Array) *array.Array {
 	if a.Rank() == 1 {
 		return a

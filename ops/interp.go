@@ -22,7 +22,7 @@ func Interp(x Operand, xp, fp *array.Array, opts ...Option) *array.Array {
 	if failed != nil {
 		return firstFailure(at, xp, fp, failed)
 	}
-	if failed := anyFailure(realArray(at, "x"), realArray(vector(xp, "xp"), "xp"), realArray(vector(fp, "fp"), "fp")); failed != nil {
+	if failed := firstFailure(realArray(at, "x"), realArray(vector(xp, "xp"), "xp"), realArray(vector(fp, "fp"), "fp")); failed != nil {
 		return failed
 	}
 	d := floatType(at.DType(), xp.DType(), fp.DType())

@@ -165,11 +165,12 @@ func parseOptions(opts []Option, allowed optionSet) (o options, failed *array.Ar
 	return o, nil
 }
 
-// firstFailure returns an array that carries the error of the first array that has one.
+// firstFailure returns an array that carries the error of the first array that has one, or nil if none has.
 func firstFailure(arrays ...*array.Array) *array.Array {
-	var err error
-	for i := 0; i < len(arrays) && err == nil; i++ {
-		err = arrays[i].Err()
+	for _, a := range arrays {
+		if err := a.Err(); err != nil {
+			return array.Fail(err)
+		}
 	}
-	return array.Fail(err)
+	return nil
 }

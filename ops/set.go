@@ -11,7 +11,7 @@ import (
 // IsIn returns whether each element of x is among those of set, which has any shape and order. They compare
 // exactly and by the ordering, so NaN is in a set that holds NaN.
 func IsIn(x Operand, set *array.Array) *array.Array {
-	if failed := anyFailure(asArray(x), set); failed != nil {
+	if failed := firstFailure(asArray(x), set); failed != nil {
 		return failed
 	}
 	sorted := Sort(flatten(set), 0)
